@@ -10,17 +10,18 @@ from functools import partial
 
 import numpy as np
 
-from sftlab.analysis import classical, empirical
-from sftlab.analysis.bounds import violations
+from sftlab.analysis.classical import statistics, study
+from sftlab.analysis.curves import empirical
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
-from sftlab.analysis.simulation import simulate
+from sftlab.analysis.verdicts.bounds import violations
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Cells, Sample
 from sftlab.core.classical.factorial import mic_tests
 from sftlab.core.functionals import FUNCTIONALS
-from sftlab.core.systems import System, factorial, system
+from sftlab.core.simulation.systems import System, factorial, system
 from sftlab.core.terms import terms
 from sftlab.data.load import read
+from sftlab.planning.simulation import simulate
 
 ALPHA = 0.05
 FRAME = 1 / 60
@@ -58,12 +59,16 @@ CASES: dict[str, tuple[Callable[[Cell], int], Callable[[Array], Sample]]] = {
 }
 
 
+def _named(cells: Cells) -> dict[str, tuple[float, float]]:
+    return {each.name: (test.value, test.p_value) for each, test in statistics.statistics(cells).items()}
+
+
 def capacity_level(runs: int) -> None:
     print("\n| Data | Rule | Mean z | Rejections, pooled | Rejections, HH |\n|---|---|---|---|---|")
     for name, case in CASES.items():
         for rule, truth in UNLIMITED.items():
-            found = [classical.statistics(experiment(truth, *case)) for _ in range(runs)]
-            pooled, high = (np.array([rows[f"cz_{rule}{end}"][:2] for rows in found]) for end in ("", "_HH"))
+            found = [_named(experiment(truth, *case)) for _ in range(runs)]
+            pooled, high = (np.array([rows[f"cz_{rule}{end}"] for rows in found]) for end in ("", "_HH"))
             rates = " | ".join(f"{np.mean(tests[:, 1] < ALPHA):.3f}" for tests in (pooled, high))
             print(f"| {name} | {rule.upper()} | {pooled[:, 0].mean():.2f} | {rates} |")
 
@@ -132,12 +137,12 @@ def speed(path: str | None) -> None:
     print("\n| Input | Tests, CPU s | Curves of H, K, capacity and SIC, CPU s |\n|---|---|---|")
     for trials in (1_000, 10_000, 100_000):
         cells = UNLIMITED["or"].experiment(trials, RNG)
-        tests = _cpu_seconds(partial(classical.statistics, cells))
+        tests = _cpu_seconds(partial(statistics.statistics, cells))
         curves = _cpu_seconds(partial(empirical.curves, cells, CURVES))
         print(f"| {trials} trials a cell | {tests:.3f} | {curves:.3f} |")
     if path:
         dataset = read(path)
-        tests = _cpu_seconds(lambda: classical.tables(dataset, Options()))
+        tests = _cpu_seconds(lambda: study.run(dataset, 0.05))
         curves = _cpu_seconds(lambda: [empirical.curves(cells, CURVES) for cells in dataset.groups.values()])
         print(f"| {path} | {tests:.3f} | {curves:.3f} |")
 

@@ -14,15 +14,17 @@ from threadpoolctl import threadpool_limits
 from benchmarks.markdown import table
 from benchmarks.paper.data import dots_trials
 from sftlab.data.load import read
+from sftlab.models.paper import hierarchy
+from sftlab.models.paper.bins import binned
+from sftlab.models.paper.observer import Observer
+from sftlab.models.paper.options import PaperOptions
+from sftlab.models.stan import runner, toolchain
+from sftlab.models.stan.diagnostics import rhat_and_ess
 from sftlab.progress import silent
-from sftlab.sampling import paper_hierarchy, runner, toolchain
-from sftlab.sampling.diagnostics import rhat_and_ess
-from sftlab.sampling.paper_bins import binned
-from sftlab.sampling.paper_observer import Observer
-from sftlab.sampling.posterior import Settings
 
 BASELINE = str(Path(__file__).resolve().parent / "paper" / "baseline")
-SETTINGS = Settings(cores=runner.available_cores(), binning="common", shift="common")
+CORES = runner.available_cores()
+SETTINGS = PaperOptions(binning="common", shift="common")
 COMPARED = ("log_hazard", "mu", "alpha", "sigma")
 
 
@@ -59,17 +61,17 @@ def main() -> None:
     observers = _observers()
     for program in ("paper", BASELINE):
         toolchain.executable(program)
-    data = paper_hierarchy.stan_data(observers, 1)
-    plan = runner.Plan(chains=4, warmup=1000, draws=1000, adapt_delta=0.99)
+    data = hierarchy.stan_data(observers, 1)
+    plan = runner.Schedule(chains=4, warmup=1000, draws=1000, adapt_delta=0.99)
 
     def ours() -> runner.Run:
-        return paper_hierarchy.sample([observers], SETTINGS, silent, "")[0][0]
+        return hierarchy.sample([observers], SETTINGS, CORES, silent, "")[0][0]
 
     ours()  # so that importing cmdstanpy is charged to neither
     fits = {
         "sftlab": _timed(ours),
         "plain baseline": _timed(
-            lambda: runner.sample(BASELINE, data, plan, variables=COMPARED, seed=1, cores=SETTINGS.cores)
+            lambda: runner.sample(BASELINE, data, plan, variables=COMPARED, seed=1, cores=CORES)
         ),
     }
     rows, rates = [], []

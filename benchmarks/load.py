@@ -28,15 +28,15 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
-from sftlab.analysis import bundle
-from sftlab.analysis.simulation import simulate
-from sftlab.sampling import toolchain
-from sftlab.sampling.runner import available_cores
+from sftlab.models.stan import toolchain
+from sftlab.models.stan.runner import available_cores
+from sftlab.planning.simulation import simulate
+from sftlab.report.exports import bundle
 from sftlab.services import analyses
 from sftlab.settings import Settings
 from sftlab.store import blobs
 from sftlab.store.database import session
-from sftlab.store.models import Analysis
+from sftlab.store.models import AnalysisJob
 from tests.harness import QUIET_BROWSER, Postgres, Server, sftlab, submit, until
 
 TARGET_MS = 300
@@ -81,7 +81,7 @@ def count_restored(file: Path, folder: Path) -> dict[str, int]:
     sftlab("restore", file, data_dir=folder).check_returncode()
     states: dict[str, int] = defaultdict(int)
     with session(Settings(data_dir=folder, database_url=None)) as db:
-        for analysis in db.query(Analysis).all():
+        for analysis in db.query(AnalysisJob).all():
             assert len(analyses.dataset(db, analysis).trials) == analysis.trials
             if analysis.state == "succeeded":
                 bundle.loads(blobs.get(db, analysis.id, blobs.RESULT))

@@ -24,26 +24,26 @@ functions {
 
   /**
    * The grand mean, then the participants' means, then the cells' values of a normal hierarchy, given that
-   * each cell's log-likelihood is about `pull` x - `weight` x^2 / 2.
+   * each cell's log-likelihood is about `score` x - `weight` x^2 / 2.
    */
-  vector hierarchy_jacobian(vector z, vector weight, vector pull, vector within, real between,
+  vector hierarchy_jacobian(vector z, vector weight, vector score, vector within, real between,
                             data array[] int participant, data matrix members, data real scale) {
     int I = rows(members);
     int C = cols(members);
     vector[C] cell_variance = square(within[participant]);
     vector[C] cell_keep = inv(1 + weight .* cell_variance);
     vector[I] own_weight = members * (weight .* cell_keep);
-    vector[I] own_pull = members * (pull .* cell_keep);
+    vector[I] own_score = members * (score .* cell_keep);
     vector[I] keep = inv(1 + own_weight * square(between));
     real grand_sd = inv_sqrt(dot_product(own_weight, keep) + inv_square(scale));
-    real grand = grand_sd * (grand_sd * dot_product(own_pull, keep) + z[1]);
+    real grand = grand_sd * (grand_sd * dot_product(own_score, keep) + z[1]);
     vector[I] own_sd = between * sqrt(keep);
-    vector[I] own = keep .* (grand + square(between) * own_pull) + own_sd .* z[2 : 1 + I];
+    vector[I] own = keep .* (grand + square(between) * own_score) + own_sd .* z[2 : 1 + I];
     vector[C] cell_sd = sqrt(cell_variance .* cell_keep);
     vector[1 + I + C] values = zeros_vector(1 + I + C);
     values[1] = grand;
     values[2 : 1 + I] = own;
-    values[2 + I : 1 + I + C] = cell_keep .* (own[participant] + cell_variance .* pull)
+    values[2 + I : 1 + I + C] = cell_keep .* (own[participant] + cell_variance .* score)
                                 + cell_sd .* z[2 + I : 1 + I + C];
     jacobian += log(grand_sd) + sum(log(own_sd)) + sum(log(cell_sd));
     return values;
@@ -68,15 +68,15 @@ data {
   matrix<lower=0>[D, J] joint_width;
 
   // A cell's log hazards are the sum of J shapes, each times a coefficient y. `shapes` is a sparse matrix
-  // in CSR form. The approximate log-likelihood is pull y - weight y^2 / 2, and likewise for alpha. The
-  // AR(1) process adds ((1 - phi)^2 swing + (1 + phi)^2 jitter) / sigma^2 to the weight.
+  // in CSR form. The approximate log-likelihood is score y - weight y^2 / 2, and likewise for alpha. The
+  // AR(1) process adds ((1 - phi)^2 level_penalty + (1 + phi)^2 step_penalty) / sigma^2 to the weight.
   vector[C * J * J] shapes;
   matrix<lower=0>[C, J] weight;
-  matrix[C, J] pull;
-  matrix<lower=0>[C, J] swing;
-  matrix<lower=0>[C, J] jitter;
+  matrix[C, J] score;
+  matrix<lower=0>[C, J] level_penalty;
+  matrix<lower=0>[C, J] step_penalty;
   vector<lower=0>[C] alpha_weight;
-  vector[C] alpha_pull;
+  vector[C] alpha_score;
   // About the posterior SD of each standard deviation before it is made positive.
   vector<lower=0>[C] sigma_scale;
   vector<lower=0>[1 + I] spread_scale;
@@ -121,7 +121,7 @@ transformed parameters {
   vector[1 + I] sigma_mu = positive_jacobian(z_sigma_mu, spread_scale);
   vector[1 + I] sigma_alpha = positive_jacobian(z_sigma_alpha, spread_scale);
   // The grand mean, then the participants' means, then the cells' values.
-  vector[1 + I + C] alpha = hierarchy_jacobian(z_alpha, alpha_weight, alpha_pull, sigma_alpha[2 : 1 + I],
+  vector[1 + I + C] alpha = hierarchy_jacobian(z_alpha, alpha_weight, alpha_score, sigma_alpha[2 : 1 + I],
                                                sigma_alpha[1], participant, members, prior_scale);
   vector[1 + I + C] mu;
   matrix[C, J] log_hazard;
@@ -129,9 +129,9 @@ transformed parameters {
     vector[C] phi = tanh(0.5 * alpha[2 + I : 1 + I + C]);
     vector[C] precision = inv_square(sigma);
     vector[C] fading = square(1 - phi) .* precision;
-    matrix[C, J] sd_ = inv_sqrt(weight + diag_pre_multiply(fading, swing)
-                                + diag_pre_multiply(square(1 + phi) .* precision, jitter));
-    vector[C * J] y = to_vector(sd_ .* (sd_ .* pull + z));
+    matrix[C, J] sd_ = inv_sqrt(weight + diag_pre_multiply(fading, level_penalty)
+                                + diag_pre_multiply(square(1 + phi) .* precision, step_penalty));
+    vector[C * J] y = to_vector(sd_ .* (sd_ .* score + z));
     vector[C * J] flat = csr_matrix_times_vector(C * J, C * J, shapes, shape_column, shape_start, y);
     for (j in 1 : J) {
       log_hazard[ : , j] = flat[(j - 1) * C + 1 : j * C];
@@ -141,8 +141,8 @@ transformed parameters {
     // Given the log hazards, Eq. 4 is exactly Gaussian in mu.
     vector[C] ends = (1 - phi) .* precision;
     vector[C] mu_weight = 2 * ends + (J - 2) * fading;
-    vector[C] mu_pull = phi .* ends .* (log_hazard * end_bins) + fading .* (log_hazard * all_bins);
-    mu = hierarchy_jacobian(z_mu, mu_weight, mu_pull, sigma_mu[2 : 1 + I], sigma_mu[1], participant, members,
+    vector[C] mu_score = phi .* ends .* (log_hazard * end_bins) + fading .* (log_hazard * all_bins);
+    mu = hierarchy_jacobian(z_mu, mu_weight, mu_score, sigma_mu[2 : 1 + I], sigma_mu[1], participant, members,
                             prior_scale);
   }
 }

@@ -21,7 +21,7 @@ data {
   array[cells] matrix[terms, terms] rotation;
   matrix[terms, cells] information;
   matrix[terms, cells] penalty;
-  matrix[terms, cells] pull;
+  matrix[terms, cells] score;
 }
 transformed data {
   row_vector[terms] trend_precision = rep_row_vector(0, terms);
@@ -40,7 +40,7 @@ transformed parameters {
 model {
   row_vector[cells] wiggle_precision = exp(-2 * log_roughness);
   matrix[terms, cells] spread = inv_sqrt(information + diag_post_multiply(penalty, wiggle_precision));
-  matrix[terms, cells] rotated = (pull .* spread + z) .* spread;
+  matrix[terms, cells] rotated = (score .* spread + z) .* spread;
   matrix[terms, cells] coefficient;
   for (c in 1 : cells) {
     coefficient[ : , c] = rotation[c] * rotated[ : , c];

@@ -44,7 +44,7 @@ class Lab:
 
     def analysis(self, client, frame=None, **options):
         """The id of a finished analysis."""
-        from sftlab.analysis.simulation import simulate
+        from sftlab.planning.simulation import simulate
 
         frame = simulate(trials=40) if frame is None else frame
         analysis_id = harness.submit(client, frame, **{"model": "none", **options})

@@ -17,7 +17,7 @@ import httpx2
 import psutil
 import psycopg
 
-from sftlab.sampling import toolchain
+from sftlab.models.stan import toolchain
 
 SFTLAB = str(Path(sys.executable).with_name("sftlab"))
 QUIET_BROWSER = [

@@ -3,9 +3,12 @@ import stat
 from pathlib import Path
 
 import psutil
+import pytest
 
-from sftlab.analysis.simulation import simulate
+from sftlab.planning.simulation import simulate
 from tests.harness import Redis, Server, alive, free_port, sftlab, until
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_listens_on_loopback_alone_and_redis_on_a_private_socket(server):

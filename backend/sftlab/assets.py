@@ -1,5 +1,7 @@
 """Where the Stan programs and the frontend are: inside an installed wheel, or at the top of a checkout."""
 
+import json
+from collections.abc import Callable
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -7,3 +9,11 @@ _ROOT = _PACKAGE / "_assets" if (_PACKAGE / "_assets").is_dir() else _PACKAGE.pa
 
 STAN = _ROOT / "stan"
 FRONTEND = _ROOT / "frontend"
+
+_SHARED_MODULES = ("api.js", "result/plots.js", "result/tables.js", "result/view.js")
+
+
+def import_map(address: Callable[[str], str]) -> str:
+    """Where a browser finds the modules that the pages share with report.html, which has no folders."""
+    imports = {f"sftlab/{name}": address(f"js/{name}") for name in _SHARED_MODULES}
+    return json.dumps({"imports": imports}).replace("<", "\\u003c")

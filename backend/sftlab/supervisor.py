@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from filelock import FileLock, Timeout
 
 from sftlab.errors import SftlabError
-from sftlab.sampling import toolchain
+from sftlab.models.stan import toolchain
 from sftlab.settings import Settings
 
 _PR_SET_PDEATHSIG = 1

@@ -12,11 +12,11 @@ from PIL import Image
 from benchmarks.markdown import table
 from benchmarks.paper.data import ROOT, SIZES, TABLE_5, TABLE_7, dots, study
 from benchmarks.paper.kernel import bootstrapped
-from sftlab.analysis.curve import Curve
+from sftlab.analysis.curves.record import Curve
 from sftlab.analysis.result import Result
-from sftlab.analysis.simulation import true_curves
 from sftlab.core.bands import pointwise
-from sftlab.core.systems import system
+from sftlab.core.simulation.systems import system
+from sftlab.planning.simulation import true_curves
 
 BLUE, ORANGE = "#0072B2", "#D55E00"
 STUDY_1 = {name: f"study1_{name.lower()}" for name in TABLE_5}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.markdown import table
-from sftlab.analysis.comparison import compare
-from sftlab.analysis.simulation import six_columns
-from sftlab.core.systems import System, system
+from sftlab.analysis.fit.null_comparison import compare
+from sftlab.core.simulation.systems import System, system
 from sftlab.data.load import read
+from sftlab.models.paper.options import PaperOptions
+from sftlab.models.stan.runner import available_cores
+from sftlab.planning.simulation import six_columns
 from sftlab.progress import silent
-from sftlab.sampling.posterior import Settings
-from sftlab.sampling.runner import available_cores
 
 TRIALS = 500
 
@@ -38,7 +38,7 @@ def measure(case: Case, rng: np.random.Generator) -> list[object]:
         for i in range(case.participants)
         for cell in case.truth.cells
     )
-    found, diagnostics = compare(read(trials, unit="s"), Settings(cores=available_cores()), silent)
+    found, diagnostics = compare(read(trials, unit="s"), PaperOptions(), available_cores(), silent)
     assert diagnostics
     right = [((found[f"{name}_difference"] < 0) == case.null_is_true).mean() for name in ("waic", "loo")]
     wrong = (found["clear"] & ((found["favoured"] == "null") != case.null_is_true)).mean()

@@ -6,8 +6,9 @@ import numpy as np
 
 from benchmarks.markdown import table
 from benchmarks.paper.data import PREDICTED_LARGE, SIZES, TABLE_5, TABLE_6, TABLE_7, TABLE_8, dots, study
-from sftlab.analysis.extremes import Extremes
-from sftlab.analysis.extremes import extremes as extremes_of
+from sftlab.analysis.verdicts.extremes import Extremes
+from sftlab.analysis.verdicts.extremes import extremes as extremes_of
+from sftlab.report.exports.data_frames import participants
 
 
 def _gap(ours: float, published: float) -> float:
@@ -17,7 +18,7 @@ def _gap(ours: float, published: float) -> float:
 def _table_5() -> str:
     rows, gaps = [], []
     for i, size in enumerate(SIZES):
-        found = study(1, size).participants.set_index("subject").loc[list(TABLE_5)]
+        found = participants(study(1, size)).set_index("subject").loc[list(TABLE_5)]
         ours = found[["waic_model", "waic_full", "waic_null"]].to_numpy(float)
         published = np.array([each[i] for each in TABLE_5.values()])
         ours, published = (np.vstack([each, each.sum(axis=0)]) for each in (ours, published))
@@ -49,7 +50,7 @@ full model, and only the last two columns may be compared with each other. Model
 
 
 def _table_7() -> str:
-    found = dots().participants.query("condition == 'OR'").set_index("subject").loc[list(TABLE_7)]
+    found = participants(dots()).query("condition == 'OR'").set_index("subject").loc[list(TABLE_7)]
     ours, published = found[["waic_full", "waic_null"]].to_numpy(float), np.array([*TABLE_7.values()])
     ours, published = (np.vstack([each, each.sum(axis=0)]) for each in (ours, published))
     rows = [

@@ -14,8 +14,8 @@ from benchmarks.markdown import table
 from benchmarks.paper.data import SHARED
 from benchmarks.speed import interfaces
 from benchmarks.speed.meter import Rows
-from sftlab.core.systems import ARCHITECTURES
-from sftlab.sampling import toolchain
+from sftlab.core.architectures import ARCHITECTURES
+from sftlab.models.stan import toolchain
 from tests import harness
 
 SIZES = {"small": (1, 200), "usual": (18, 400), "trials×10": (18, 4000), "people×10": (180, 400)}

@@ -11,10 +11,10 @@ from playwright.sync_api import Page, sync_playwright
 
 import sftlab
 from benchmarks.speed.meter import Rows, peak_memory, seconds, timed
-from sftlab.analysis import classical
-from sftlab.analysis.verdicts import judge
-from sftlab.data.review import review
-from sftlab.report import files
+from sftlab.analysis.classical.study import run as run_classical
+from sftlab.analysis.verdicts.participant import judge
+from sftlab.data.wizard.review import review
+from sftlab.report.exports import files
 from tests import harness
 
 _MOST_FOR_PAPER = 50
@@ -32,7 +32,7 @@ def python(file: Path, folder: Path) -> Rows:
     result = analysis.result
     rows["– of which Stan"] = seconds(result.diagnostics.sampling_seconds)
     with timed(rows, "– of which classical tests"):
-        classical.tables(dataset, result.options)
+        run_classical(dataset, result.options.alpha)
     with timed(rows, "– of which verdicts"):
         for key, cells in dataset.groups.items():
             judge(key, cells, dataset.rules[key[1]], result.distributions(*key))

@@ -6,10 +6,10 @@ import pandas as pd
 from benchmarks.markdown import table
 from benchmarks.verdicts.families import FAMILIES
 from benchmarks.verdicts.runs import Person, run
-from sftlab.analysis.curve import Curve
+from sftlab.analysis.curves.record import Curve
+from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.distribution import mix
 from sftlab.core.support import quantile_times
-from sftlab.core.systems import ARCHITECTURES
 from sftlab.core.terms import POOLED
 
 _CENTRAL = np.array([0.05, 0.95])

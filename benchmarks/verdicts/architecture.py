@@ -6,9 +6,9 @@ import pandas as pd
 from benchmarks.markdown import table
 from benchmarks.verdicts.families import FAMILIES
 from benchmarks.verdicts.runs import run, sic_only
-from sftlab.analysis.architecture import judge_architecture
-from sftlab.core.systems import ARCHITECTURES
-from sftlab.sampling.smooth import approximate_fit
+from sftlab.analysis.verdicts.architecture import judge_architecture
+from sftlab.core.architectures import ARCHITECTURES
+from sftlab.models.smooth.model import approximate_fit
 
 TRIALS = (50, 100, 200)
 

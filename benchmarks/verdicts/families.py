@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammainc, gammaincc
 
+from sftlab.core.architectures import Architecture
 from sftlab.core.cells import SIC_CELLS, Array
-from sftlab.core.processes import Either, Gamma, Normal, Process, Sum, Wald
-from sftlab.core.systems import SYSTEMS, Architecture, System, factorial
+from sftlab.core.simulation.processes import Either, Gamma, Normal, Process, Sum, Wald
+from sftlab.core.simulation.systems import SYSTEMS, System, factorial
 
 Family = Callable[[Architecture, Generator], System]
 

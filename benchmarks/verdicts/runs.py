@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sftlab.analysis.findings import Finding
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
 from sftlab.analysis.result import Result
-from sftlab.analysis.simulation import six_columns
+from sftlab.analysis.verdicts.findings import Finding
 from sftlab.core.cells import SIC_CELLS, Cell
-from sftlab.core.systems import System
+from sftlab.core.simulation.systems import System
 from sftlab.data.load import read
+from sftlab.planning.simulation import six_columns
 
 GROUP = 25
 fits: list[tuple[bool, int]] = []

@@ -8,14 +8,17 @@ import pandas as pd
 import pytest
 import xarray
 
-from sftlab.analysis import bundle
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
-from sftlab.analysis.simulation import simulate, true_curves
 from sftlab.core.functionals import CELL_FUNCTIONS
 from sftlab.data.load import read
 from sftlab.errors import InputError
-from sftlab.sampling import runner
+from sftlab.models.registry import MODELS
+from sftlab.models.stan import runner
+from sftlab.planning.simulation import simulate, true_curves
+from sftlab.report.exports import bundle
+from sftlab.report.exports.data_frames import participants
+from sftlab.report.text.remarks import said
 from tests.support import shared
 
 FRAME = simulate(["parallel_or", "serial_and"], trials=300).round({"RT": 4})
@@ -44,15 +47,15 @@ def test_unit_row_order_and_cores_change_nothing(result):
     in_ms = FRAME.assign(RT=(FRAME["RT"] * 1000).round(1)).sample(frac=1, random_state=1)
     other = analyze(read(in_ms), Options(), cores=1)
     np.testing.assert_array_equal(other.posterior.draws["coefficient"], result.posterior.draws["coefficient"])
-    assert list(other.participants["compatible"]) == list(result.participants["compatible"])
-    np.testing.assert_allclose(other.participants["mic"], 1000 * result.participants["mic"], rtol=1e-4)
+    assert list(participants(other)["compatible"]) == list(participants(result)["compatible"])
+    np.testing.assert_allclose(participants(other)["mic"], 1000 * participants(result)["mic"], rtol=1e-4)
     (ms, *_), (seconds, *_) = (each.curves(*KEY, "hazard") for each in (other, result))
     np.testing.assert_allclose(1000 * ms.median, seconds.median, rtol=1e-4)
 
 
 def test_a_lone_participant_does_not_take_the_shape_of_the_group():
     frame = simulate(["parallel_and"] + ["parallel_or"] * 5, trials=300).assign(Condition="task")
-    table = analyze(read(frame.query("Channel1 > 0 and Channel2 > 0")), Options()).participants
+    table = participants(analyze(read(frame.query("Channel1 > 0 and Channel2 > 0")), Options()))
     assert table["compatible"][0] == "parallel_and"
     assert table["capacity"].isna().all()
 
@@ -66,23 +69,37 @@ def test_refits_change_the_prior_and_say_whether_a_verdict_moved():
     ]
 
 
+def test_each_refit_has_priors_of_its_own_width(monkeypatch):
+    model, widths = MODELS["smooth"], []
+
+    def fit(*arguments, real=model.fit):
+        posterior = real(*arguments)
+        widths.append(posterior.constants["trend_sd"][0])
+        return posterior
+
+    monkeypatch.setattr(model, "fit", fit)
+    analyze(read(simulate("study1_model1", trials=50), unit="s"), Options(sensitivity=True, prior_scale=3))
+    assert widths == [3, 1.5, 6]
+
+
 def test_failure_to_converge_comes_first(monkeypatch):
     monkeypatch.setattr(runner, "MAX_ATTEMPTS", 1)
     result = analyze(read(simulate(trials=50)), Options(chains=2, draws=100))
-    assert "did not converge" in result.findings.warnings[0]
+    assert "did not converge" in said(result.findings.cautions)[0]
 
 
 def test_a_participant_with_too_few_trials_stays_in_the_table():
     frame = pd.concat([simulate(trials=60), simulate(trials=3).assign(Subject="late")])
-    row = analyze(read(frame), Options()).participants.set_index("subject").loc["late"]
+    row = participants(analyze(read(frame), Options())).set_index("subject").loc["late"]
     assert pd.isna(row["architecture"])
     assert "under 10 correct responses" in row["notes"]
 
 
+@pytest.mark.slow
 def test_dots_is_limited_capacity_with_a_positive_sic():
     result = analyze(read(shared("dots/dots.csv")), Options())
     assert result.diagnostics.converged
-    task = result.participants.query("condition == 'OR'")
+    task = participants(result).query("condition == 'OR'")
     assert (task["capacity"] == "limited").sum() >= 8
     for subject in task["subject"]:
         sic, capacity, *_ = result.curves(subject, "OR", "sic", "c_or")

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.data import labs
 from tests.data.samples import study
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=60_000)
 
 

@@ -7,11 +7,12 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import sftlab
-from sftlab.analysis import bundle
-from sftlab.report import files
-from sftlab.report.page import TABS
+from sftlab.report.exports import bundle, files
+from sftlab.report.page.result_page import TABS
 from tests.fixtures import watched_page
 from tests.report.study import FORMULA, IMAGE, OR, bayesian, classical, paper
+
+pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=60_000)
 

@@ -3,8 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from sftlab.analysis.simulation import simulate
-from sftlab.sampling.runner import available_cores
+from sftlab.models.stan.runner import available_cores
+from sftlab.planning.simulation import simulate
+
+pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=60_000)
 MARKUP = "<img src=x onerror=alert(1)>"

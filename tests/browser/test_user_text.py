@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from sftlab.analysis.simulation import simulate
+from sftlab.planning.simulation import simulate
 from tests.harness import submit
+
+pytestmark = pytest.mark.slow
 
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "../x"]
 

@@ -6,13 +6,14 @@ from scipy import stats
 from scipy.integrate import cumulative_trapezoid
 
 from sftlab.core import bands, functionals, signatures
+from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.centre import fit_centre, resolution, spread_ties
 from sftlab.core.distribution import mix
-from sftlab.core.effects import Effects, effects_of, system_with
 from sftlab.core.piecewise import PiecewiseHazard, Shift, counts_and_exposures
-from sftlab.core.processes import Gamma, LogNormal, Powered, Sum, Wald, Weibull
-from sftlab.core.systems import ARCHITECTURES, BATTERY_CHANNEL, SYSTEMS, factorial
+from sftlab.core.simulation.effects import Effects, effects_of, system_with
+from sftlab.core.simulation.processes import Gamma, LogNormal, Powered, Sum, Wald, Weibull
+from sftlab.core.simulation.systems import BATTERY_CHANNEL, SYSTEMS, factorial
 
 seeds = st.integers(0, 10_000)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sftlab.core.distribution import mix
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
-from sftlab.core.processes import First, Gamma, Last, Powered
+from sftlab.core.simulation.processes import First, Gamma, Last, Powered
 from sftlab.core.terms import POOLED, capacity_pools, terms
 
 TIMES = np.linspace(0.3, 2.5, 12)

@@ -4,10 +4,10 @@ import pytest
 
 from sftlab.core.cells import label
 from sftlab.data.design import Layout
-from sftlab.data.gather import Upload, gather
-from sftlab.data.guess import guess
 from sftlab.data.load import read
-from sftlab.data.preview import preview
+from sftlab.data.readers.gather import Upload, gather
+from sftlab.data.wizard.guess import guess
+from sftlab.data.wizard.preview import preview
 from tests.data import labs
 from tests.data.samples import cells
 from tests.support import shared

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sftlab.analysis import classical, empirical
-from sftlab.analysis.options import Options
+from sftlab.analysis.classical import study
+from sftlab.analysis.curves import empirical
 from sftlab.data.load import read
+from sftlab.report.exports import data_frames
 from tests.support import shared
 
 HERE = Path(__file__).parent
@@ -22,7 +23,7 @@ def untied():
 
 
 def beside_reference(dataset, path):
-    ours = classical.tables(dataset, Options())["classical"]
+    ours = data_frames.classical(study.run(dataset, 0.05))
     keys = ["subject", "condition", "statistic"]
     return pd.read_csv(path).merge(ours, how="left", on=keys, suffixes=("_sft", ""), validate="1:1")
 
@@ -75,7 +76,7 @@ def test_dots():
 
 
 def test_word_pairs():
-    table = classical.tables(read(shared("labs/word-pairs/ANDsd3.txt"), unit="ms"), Options())["classical"]
+    table = data_frames.classical(study.run(read(shared("labs/word-pairs/ANDsd3.txt"), unit="ms"), 0.05))
     published = pd.read_csv(shared("labs/word-pairs/ANDczSD3.txt"), sep="\t").cz
     assert len(published) == 46
     np.testing.assert_allclose(table.value[table.statistic == "cz_and"], published, rtol=0, atol=0.05)

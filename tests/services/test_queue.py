@@ -4,7 +4,7 @@ import pytest
 
 from sftlab.services import accounts, jobs, queue, upkeep
 from sftlab.store import blobs
-from sftlab.store.models import Analysis, Draft, DraftFile, Job, now
+from sftlab.store.models import AnalysisJob, Draft, DraftFile, Job, now
 from tests.fixtures import on_both_databases
 
 pytestmark = on_both_databases
@@ -18,7 +18,7 @@ def db(lab):
 
 def queued(db, user=None, count=1):
     user = user or accounts.owner(db)
-    return [jobs.add(db, Analysis(owner=user, name="job", request={}), {}).id for _ in range(count)]
+    return [jobs.add(db, AnalysisJob(owner=user, name="job", request={}), {}).id for _ in range(count)]
 
 
 def row(db, job_id):

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sftlab.services.results import ResultCache
-from sftlab.store.models import Analysis
+from sftlab.store.models import AnalysisJob
 
-DONE = Analysis(id="a", state="succeeded")
+DONE = AnalysisJob(id="a", state="succeeded")
 
 
 def test_simultaneous_readers_share_one_computation():
@@ -25,7 +25,7 @@ def test_failures_early_results_and_deleted_analyses_are_not_served_later():
     cache = ResultCache(1)
     with pytest.raises(ZeroDivisionError):
         cache.cached(DONE, "figure", lambda: 1 / 0)
-    assert cache.cached(Analysis(id="a", state="running"), "figure", lambda: "early") == "early"
+    assert cache.cached(AnalysisJob(id="a", state="running"), "figure", lambda: "early") == "early"
     assert cache.cached(DONE, "figure", lambda: "final") == "final"
     cache.forget("a")
     assert cache.cached(DONE, "figure", lambda: "again") == "again"
@@ -34,6 +34,6 @@ def test_failures_early_results_and_deleted_analyses_are_not_served_later():
 def test_the_least_recently_used_entry_goes_first():
     cache = ResultCache(1)
     for name in ("first", "second", "third", "first", "fourth"):
-        cache.cached(DONE, name, lambda: bytes(400_000))
+        cache.cached(DONE, name, lambda: bytes(150_000))
     kept = [name for name in ("first", "third", "fourth", "second") if cache.cached(DONE, name, bytes)]
     assert kept == ["first", "third", "fourth"]

@@ -4,7 +4,7 @@ from sqlalchemy import select
 from sftlab.errors import InputError, SftlabError
 from sftlab.services import accounts, jobs
 from sftlab.store import backup, blobs
-from sftlab.store.models import Analysis, Base
+from sftlab.store.models import AnalysisJob, Base
 from tests.fixtures import Lab, on_both_databases
 from tests.harness import sftlab
 
@@ -43,7 +43,9 @@ def test_a_backup_is_of_one_instant(lab, tmp_path, monkeypatch):
 
     def write_while_others_work(*arguments):
         with lab.sessions() as db:
-            jobs.add(db, Analysis(owner=accounts.owner(db), name="job", request={}), {blobs.INPUT: b"trials"})
+            jobs.add(
+                db, AnalysisJob(owner=accounts.owner(db), name="job", request={}), {blobs.INPUT: b"trials"}
+            )
         return write_table(*arguments)
 
     monkeypatch.setattr(backup, "_write_table", write_while_others_work)

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 from sqlalchemy import func, select
 
-from sftlab.analysis import bundle
-from sftlab.analysis.simulation import simulate
+from sftlab.planning.simulation import simulate
+from sftlab.report.exports import bundle
 from sftlab.store.models import Chunk, Job, Share
 from tests.fixtures import on_both_databases
 from tests.harness import submit

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import func, select, update
 
 from sftlab.services import analyses, upkeep
-from sftlab.store.models import Analysis, Draft, DraftFile, now
+from sftlab.store.models import AnalysisJob, Draft, DraftFile, now
 from tests.data.samples import cells, changed, expected, study
 from tests.fixtures import on_both_databases
 
@@ -27,7 +27,7 @@ def start(client, *frames, **data):
 def stored(lab, response):
     assert response.status_code == 202, response.text
     with lab.sessions() as db:
-        return analyses.dataset(db, db.get(Analysis, response.json()["id"]))
+        return analyses.dataset(db, db.get(AnalysisJob, response.json()["id"]))
 
 
 def raw_files(lab):

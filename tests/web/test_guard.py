@@ -45,7 +45,7 @@ def test_pages_and_errors_carry_the_security_headers(client):
     for path in ("/", "/nothing", "/api/v1/nothing"):
         headers = client.get(path).headers
         assert headers["content-security-policy"].startswith("default-src 'self';")
-        assert "script-src" not in headers["content-security-policy"]
+        assert re.search(r"script-src 'self' 'sha256-[\w+/]+='$", headers["content-security-policy"])
         assert (headers["cache-control"], headers["x-content-type-options"]) == ("no-store", "nosniff")
 
 
@@ -91,7 +91,7 @@ def test_the_plotly_bundle_is_compressed_and_kept(lab):
     visitor = lab.anonymous()
     bundle = visitor.get("/static/vendor/plotly.min.js?v=1")
     assert b"plotly.js" in bundle.content[:100] and "immutable" in bundle.headers["cache-control"]
-    assert int(bundle.headers["content-length"]) < len(bundle.content) / 2
+    assert bundle.num_bytes_downloaded < len(bundle.content) / 2
     again = visitor.get("/static/vendor/plotly.min.js", headers={"If-None-Match": bundle.headers["etag"]})
     assert again.status_code == 304
     assert visitor.get("/static/%2e%2e/templates/base.html").status_code == 404

@@ -1,5 +1,5 @@
-from sftlab.analysis import planner
-from sftlab.analysis.simulation import simulate
+from sftlab.planning import planner
+from sftlab.planning.simulation import simulate
 from tests.fixtures import on_both_databases
 
 PLANS = "/api/v1/plans"

@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 import pytest
 
-from sftlab.analysis.simulation import simulate
+from sftlab.planning.simulation import simulate
 from tests.harness import environment
 from tests.support import ROOT, program
 

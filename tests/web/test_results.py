@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from sftlab.analysis import bundle
+from sftlab.report.exports import bundle
 from tests.report.study import FORMULA, OR, bayesian
 
 

@@ -1,10 +1,13 @@
 """Requests generated from the OpenAPI description, valid and not, never make the server fail."""
 
 import hypothesis
+import pytest
 import schemathesis
 from schemathesis import checks
 
 from tests.fixtures import on_both_databases
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = 8
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from sftlab.analysis.simulation import simulate
+from sftlab.planning.simulation import simulate
 from tests.fixtures import Lab, on_both_databases
 
 PUBLIC = {

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from sqlalchemy import event, select
 
-from sftlab.analysis.simulation import simulate
+from sftlab.planning.simulation import simulate
 from sftlab.store import space
 from sftlab.store.models import Chunk
 from sftlab.worker.runner import Runner

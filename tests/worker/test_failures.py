@@ -7,9 +7,11 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
-from sftlab.analysis.simulation import simulate
-from sftlab.sampling import toolchain
+from sftlab.models.stan import toolchain
+from sftlab.planning.simulation import simulate
 from tests.harness import SFTLAB, Process, Redis, Server, alive, until
+
+pytestmark = pytest.mark.slow
 
 TRIALS = simulate(trials=60)
 SETTINGS = {"lease_seconds": 3, "log_level": "debug"}

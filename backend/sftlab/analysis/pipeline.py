@@ -4,28 +4,33 @@ import hashlib
 import platform
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import Any, Literal
 
 from threadpoolctl import threadpool_limits
 
-from sftlab.analysis import classical, comparison
-from sftlab.analysis.curves import distributions, seconds
-from sftlab.analysis.findings import Finding, Findings
-from sftlab.analysis.group import judge_groups
-from sftlab.analysis.options import Options
+from sftlab.analysis.classical import study
+from sftlab.analysis.curves.posterior import distributions
+from sftlab.analysis.fit import null_comparison
+from sftlab.analysis.group.population import judge_groups
+from sftlab.analysis.options import NO_MODEL, Options
+from sftlab.analysis.remarks import Remark, Unconverged
 from sftlab.analysis.result import Provenance, Result
-from sftlab.analysis.verdicts import judge, refit
+from sftlab.analysis.verdicts.findings import Finding, Findings
+from sftlab.analysis.verdicts.participant import judge, refit
 from sftlab.core.cells import MIN_TRIALS, Cells, estimable
+from sftlab.core.keys import Key
 from sftlab.data.dataset import PER_SECOND, Dataset
 from sftlab.errors import InputError
+from sftlab.models.base import Model
+from sftlab.models.posterior import Posterior, seconds
+from sftlab.models.registry import MODELS
+from sftlab.models.stan import toolchain
+from sftlab.models.stan.diagnostics import Diagnostics, worst
+from sftlab.models.stan.runner import available_cores
 from sftlab.progress import Progress, part_of, silent
-from sftlab.sampling import toolchain
-from sftlab.sampling.diagnostics import MAX_RHAT, MIN_ESS, Diagnostics, worst
-from sftlab.sampling.models import Model, model
-from sftlab.sampling.posterior import Key, Posterior, Settings
-from sftlab.sampling.runner import available_cores
 from sftlab.version import __version__
 
 SENSITIVITY_SCALES = (0.5, 2.0)
@@ -38,7 +43,7 @@ def _provenance(dataset: Dataset) -> Provenance:
     digest = hashlib.sha256(dataset.unit.encode())
     for key, cells in dataset.groups.items():
         for cell, sample in cells.items():
-            digest.update(repr((key, cell, len(sample.rt))).encode())
+            digest.update(repr((tuple(key), cell, len(sample.rt))).encode())
             digest.update(sample.rt.tobytes() + sample.correct.tobytes() + sample.timeout.tobytes())
     versions = {"sftlab": __version__, "python": platform.python_version()}
     versions |= {name: version(name) for name in ("numpy", "scipy", "pandas")}
@@ -60,8 +65,8 @@ def _in_seconds(dataset: Dataset) -> dict[Key, Cells]:
     return groups
 
 
-def _require_room(groups: dict[Key, Cells], settings: Settings, chosen: Model) -> None:
-    cells, most = sum(map(len, groups.values())), MAX_DRAWN // chosen.numbers_per_cell(settings)
+def _require_room(groups: dict[Key, Cells], options: Options, chosen: Model[Any]) -> None:
+    cells, most = sum(map(len, groups.values())), MAX_DRAWN // chosen.numbers_per_cell(options)
     if cells > most:
         raise InputError(
             f"This study has {cells:,} cells, and with these settings the limit for one fit is {most:,}. "
@@ -73,50 +78,46 @@ def _judge(dataset: Dataset, posterior: Posterior | None, cores: int = 1) -> lis
     def one(key: Key) -> Finding:
         cells = dataset.groups[key]
         draws = distributions(posterior, key, estimable(cells), PER_SECOND[dataset.unit]) if posterior else {}
-        return judge(key, cells, dataset.rules.get(key[1]), draws)
+        return judge(key, cells, dataset.rules.get(key.condition), draws)
 
     with ThreadPoolExecutor(cores) as pool:
         return list(pool.map(one, dataset.groups))
 
 
-def _unconverged(what: str, diagnostics: Diagnostics) -> list[str]:
-    if diagnostics.converged:
-        return []
-    return [
-        f"{what} did not converge in {diagnostics.attempts} attempts, so do not report its results "
-        f"(R-hat {diagnostics.max_rhat:.3f}, which should be at most {MAX_RHAT}; effective sample size "
-        f"{diagnostics.min_ess_bulk:.0f}, at least {MIN_ESS}; {diagnostics.divergences} divergences, none). "
-        "Look for cells with very few or identical RTs, or run it again with more draws."
-    ]
+def _unconverged(
+    fit: Literal["model", "refit", "comparison"], found: Diagnostics, scale: float = 1
+) -> list[Remark]:
+    return [] if found.converged else [Unconverged(fit=fit, prior_scale=scale, diagnostics=found)]
 
 
-def _bayesian(result: Result, settings: Settings, progress: Progress) -> Result:
+def _bayesian(result: Result, cores: int, progress: Progress) -> Result:
     dataset, options = result.dataset, result.options
-    groups, chosen = _in_seconds(dataset), model(options.model)
-    _require_room(groups, settings, chosen)
+    groups, chosen = _in_seconds(dataset), MODELS[options.model]
+    _require_room(groups, options, chosen)
     scales = SENSITIVITY_SCALES if options.sensitivity else ()
-    compared = options.null or options.model == "paper"
+    compared = options.null or chosen.reports_waic
     count = 1 + len(scales) + compared
     steps = (part_of(progress, i / count, (i + 1) / count) for i in range(count))
 
-    posterior = chosen.fit(groups, settings, next(steps))
-    fits, warnings = [posterior.diagnostics], _unconverged("The model", posterior.diagnostics)
-    findings = _judge(dataset, posterior, settings.cores)
+    posterior = chosen.fit(groups, options, cores, next(steps))
+    fits, cautions = [posterior.diagnostics], _unconverged("model", posterior.diagnostics)
+    findings = _judge(dataset, posterior, cores)
 
     for scale in scales:
-        other = chosen.fit(groups, replace(settings, prior_scale=settings.prior_scale * scale), next(steps))
+        scaled = options.model_copy(update={"prior_scale": options.prior_scale * scale})
+        other = chosen.fit(groups, scaled, cores, next(steps))
         fits.append(other.diagnostics)
-        warnings += _unconverged(f"The refit with priors {scale:g} times as wide", other.diagnostics)
-        for finding, again in zip(findings, _judge(dataset, other, settings.cores), strict=True):
+        cautions += _unconverged("refit", other.diagnostics, scale)
+        for finding, again in zip(findings, _judge(dataset, other, cores), strict=True):
             finding.refits.append(refit(finding, again, scale, other.diagnostics.converged))
 
-    tables = dict(result.tables)
+    comparison = None
     if compared:
-        table, diagnostics = comparison.compare(dataset, settings, next(steps))
+        table, diagnostics = null_comparison.compare(dataset, options, cores, next(steps))
         if diagnostics:
-            tables["comparison"] = table
+            comparison = table
             fits.append(diagnostics)
-            warnings += _unconverged("The comparison with the null model", diagnostics)
+            cautions += _unconverged("comparison", diagnostics)
 
     populations, contrasts, left_out = judge_groups(findings, options.seed)
     versions = {"cmdstanpy": version("cmdstanpy"), "cmdstan": toolchain.cmdstan_version()}
@@ -124,9 +125,9 @@ def _bayesian(result: Result, settings: Settings, progress: Progress) -> Result:
         result,
         provenance=result.provenance.model_copy(update={"versions": result.provenance.versions | versions}),
         findings=Findings(
-            warnings=warnings + left_out, participants=findings, groups=populations, contrasts=contrasts
+            cautions=cautions + left_out, participants=findings, groups=populations, contrasts=contrasts
         ),
-        tables=tables,
+        comparison=comparison,
         posterior=posterior,
         diagnostics=worst(fits),
     )
@@ -145,11 +146,9 @@ def analyze(
     with threadpool_limits(1):
         progress("Classical analyses", 0)
         findings = Findings(participants=_judge(dataset, None))
-        result = Result(dataset, options, _provenance(dataset), findings, classical.tables(dataset, options))
-        if options.model == "none":
+        result = Result(dataset, options, _provenance(dataset), findings, study.run(dataset, options.alpha))
+        if options.model == NO_MODEL:
             return result
         if early:
             early(result)
-        shared = options.model_dump(include={field.name for field in fields(Settings)})
-        settings = Settings(cores=cores or available_cores(), **shared)
-        return _bayesian(result, settings, part_of(progress, 0.03, 0.95))
+        return _bayesian(result, cores or available_cores(), part_of(progress, 0.03, 0.95))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from sftlab.cli import analyze, export, service
+from sftlab.cli.options import LazyParser
 from sftlab.errors import InputError, SftlabError
 from sftlab.version import __version__
 
@@ -15,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "sftlab", description="Systems Factorial Technology, Bayesian and classical."
     )
     parser.add_argument("--version", action="version", version=f"sftlab {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=LazyParser)
     for module in (analyze, export, service):
         module.register(commands)
     arguments = parser.parse_args(argv)

@@ -4,72 +4,68 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from sftlab.cli import options
 from sftlab.cli.console import Console, say
 from sftlab.errors import InputError
 
 
 def _analyze(arguments: argparse.Namespace) -> None:
     from sftlab.analysis.options import Options
-    from sftlab.checking import checked
+    from sftlab.data.declarations import Declarations
     from sftlab.data.load import read
-    from sftlab.data.review import warnings
+    from sftlab.data.wizard.review import warnings
+    from sftlab.validation import checked
 
-    given = {name: value for name, value in vars(arguments).items() if value is not None}
-    options = checked(Options, {name: given[name] for name in Options.model_fields if name in given})
+    chosen = checked(Options, options.given(arguments, Options))
     if arguments.out.exists() and not arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
-    dataset = read(arguments.files, design=arguments.design, unit=arguments.unit, rule=arguments.rule)
+    dataset = read(arguments.files, design=arguments.design, **options.given(arguments, Declarations))
     say([*dataset.notes, *warnings(dataset)])
 
     from sftlab.analysis.pipeline import analyze
-    from sftlab.report import files
+    from sftlab.report.exports import files
+    from sftlab.report.text.remarks import said
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     with Console() as progress:
-        result = analyze(dataset, options, progress=progress)
+        result = analyze(dataset, chosen, progress=progress)
         progress("Writing the results", 0.95)
         files.write(result, arguments.out)
-    say(f"WARNING: {warning}" for warning in result.findings.warnings)
+    say(f"WARNING: {warning}" for warning in said(result.findings.cautions))
     print(f"Wrote {arguments.out}. Open {arguments.out / 'report.html'} to see the result.")
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
-    from sftlab.analysis.simulation import simulate
+    from sftlab.planning.simulation import simulate
 
     frame = simulate(arguments.systems, arguments.participants, arguments.trials, arguments.seed)
     frame.to_csv(arguments.out, index=False, float_format="%.6f")
 
 
 def _prepare(arguments: argparse.Namespace) -> None:
-    from sftlab.sampling import toolchain
+    from sftlab.models.stan import toolchain
 
     with Console() as progress:
         toolchain.prepare(progress)
+
+
+def _declare(parser: argparse.ArgumentParser) -> None:
+    from sftlab.analysis.options import Options
+    from sftlab.data.declarations import Declarations
+
+    options.add(parser, "the trials", Declarations)
+    options.add(parser, "the analysis", Options)
 
 
 def register(commands: Any) -> None:
     text = "analyse trial files and write the results to a folder"
     parser = commands.add_parser("analyze", help=text, description=text)
     parser.set_defaults(run=_analyze)
+    parser.declare = _declare
     add = parser.add_argument
     add("files", nargs="+", type=Path, metavar="FILE", help="trial files, folders or zips")
     add("--out", required=True, type=Path, metavar="DIR", help="the folder to write")
     add("--design", type=Path, metavar="FILE", help="a design file; the six-column layout needs none")
-    add("--model", choices=["smooth", "paper", "none"], help="default: smooth; none is classical only")
-    add("--rule", type=str.lower, choices=["or", "and", "stst"], help="the task's stopping rule")
-    add("--unit", choices=["s", "ms"], help="the unit of the RTs, if it is not plain")
-    add("--seed", type=int, metavar="N", help="default: 1")
-    add("--errors", choices=["omit", "censor"], help="what the fit does with error trials (default: omit)")
-    add("--alpha", type=float, metavar="P", help="the level of the classical tests (default: 0.05)")
-    add("--null", action="store_true", help="compare with the unlimited-capacity null model")
-    add("--sensitivity", action="store_true", help="refit with wider and narrower priors")
-    add("--prior-scale", type=float, metavar="X", help="multiply the width of the priors")
-    add("--chains", type=int, metavar="N", help="default: 4")
-    add("--draws", type=int, metavar="N", help="draws kept in each chain")
-    add = parser.add_argument_group("the paper's model").add_argument
-    add("--bins", type=int, metavar="N", help="default: 10")
-    add("--binning", choices=["cell", "common"], help="bins for each cell (default), or common to them")
-    add("--shift", choices=["cell", "common", "none"], help="whose fastest RT to subtract (default: cell)")
 
     text = "write simulated trials in the six-column layout"
     parser = commands.add_parser("simulate", help=text, description=text)

@@ -2,22 +2,15 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sftlab.cli import options
 from sftlab.cli.console import Console, say
 from sftlab.errors import InputError
 
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
-
-def _given(arguments: argparse.Namespace, *models: type["BaseModel"]) -> dict[str, Any]:
-    names = {name for model in models for name in model.model_fields}
-    return {name: value for name, value in vars(arguments).items() if name in names and value is not None}
-
 
 def _export(arguments: argparse.Namespace) -> None:
-    from sftlab.report.analysis import Analysis
+    from sftlab.api.analysis import Analysis
     from sftlab.report.drawing import Paper
     from sftlab.report.view import TableView, View
 
@@ -30,21 +23,21 @@ def _export(arguments: argparse.Namespace) -> None:
     if out is None:
         raise InputError("Say where to write with --out, or see what there is with --list.")
     if arguments.figure:
-        analysis.save_figure(arguments.figure, out, **_given(arguments, View, Paper))
+        analysis.save_figure(arguments.figure, out, **options.given(arguments, View, Paper))
     elif arguments.table:
-        analysis.save_table(arguments.table, out, **_given(arguments, TableView))
+        analysis.save_table(arguments.table, out, **options.given(arguments, TableView))
     elif arguments.curves:
-        analysis.save_curves(out, *arguments.curves, **_given(arguments, View))
+        analysis.save_curves(out, *arguments.curves, **options.given(arguments, View))
     elif arguments.text:
         analysis.save_text(out)
     else:
-        say(analysis.save_manuscript(out, **_given(arguments, View, Paper)))
+        say(analysis.save_manuscript(out, **options.given(arguments, View, Paper)))
     print(f"Wrote {out}.")
 
 
 def _rerun(arguments: argparse.Namespace) -> None:
-    from sftlab.report import side_by_side
-    from sftlab.report.analysis import Analysis
+    from sftlab.api.analysis import Analysis
+    from sftlab.report.page import side_by_side
 
     old = Analysis.load(arguments.result)
     with Console() as progress:
@@ -62,7 +55,15 @@ def _rerun(arguments: argparse.Namespace) -> None:
     )
 
 
-def _command(commands: Any, name: str, text: str) -> argparse.ArgumentParser:
+def _declare(parser: argparse.ArgumentParser) -> None:
+    from sftlab.report.drawing import Paper
+    from sftlab.report.view import TableView, View
+
+    options.add(parser, "what is shown", View, TableView)
+    options.add(parser, "how it is printed", Paper)
+
+
+def _command(commands: Any, name: str, text: str) -> options.LazyParser:
     parser = commands.add_parser(name, help=text, description=text)
     parser.add_argument(
         "result", type=Path, metavar="RESULT", help="a bundle, or a folder that `analyze` wrote"
@@ -73,6 +74,7 @@ def _command(commands: Any, name: str, text: str) -> argparse.ArgumentParser:
 def register(commands: Any) -> None:
     parser = _command(commands, "export", "write figures for print, APA tables and methods text")
     parser.set_defaults(run=_export)
+    parser.declare = _declare
     text = "a file, whose ending gives the format; with none of the choices below, a folder for the usual set"
     parser.add_argument("--out", type=Path, metavar="PATH", help=text)
     add = parser.add_mutually_exclusive_group().add_argument
@@ -85,23 +87,6 @@ def register(commands: Any) -> None:
     )
     add("--curves", nargs="+", metavar="FUNCTION", help="these curves as .csv, such as sic or bound_or_upper")
     add("--list", action="store_true", help="print the names of this result's figures and tables")
-    add = parser.add_argument_group("what is shown").add_argument
-    add("--subject", action="append", metavar="NAME", help="only this participant; may be repeated")
-    add("--condition", action="append", metavar="NAME", help="only this condition; may be repeated")
-    add("--overlay", action="store_true", help="all participants in one panel, instead of a grid")
-    add("--source", choices=["posterior", "empirical"], help="default: posterior")
-    add("--band", choices=["pointwise", "simultaneous", "none"], help="default: pointwise")
-    add("--level", type=float, metavar="P", help="of the band (default: 0.95)")
-    add("--start", type=float, metavar="T", help="the first time shown, in the input's unit")
-    add("--end", type=float, metavar="T", help="the last time shown")
-    add("--alpha", type=float, metavar="P", help="the level of the classical tests")
-    add("--components", type=int, metavar="N", help="functional PCA: how many (default: 3)")
-    add("--align", choices=["median", "mean", "none"], help="functional PCA: the registration")
-    add("--rotate", action="store_true", help="functional PCA: rotate the components")
-    add = parser.add_argument_group("how it is printed").add_argument
-    add("--width", choices=["single", "medium", "double"], help="85, 140 or 180 mm")
-    add("--grey", "--gray", action="store_true", help="greyscale")
-    add("--dpi", type=int, metavar="N", help="of a PNG file (default: 300)")
 
     parser = _command(
         commands, "rerun", "repeat an analysis from its bundle, with the same trials and settings"

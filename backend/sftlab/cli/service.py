@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sftlab.errors import InputError, SftlabError
+from sftlab.errors import InputError, Problem, SftlabError
 
 if TYPE_CHECKING:
     from sftlab.settings import Settings
@@ -16,13 +16,15 @@ def _settings(arguments: argparse.Namespace) -> "Settings":
     from pydantic import ValidationError
 
     from sftlab.settings import PREFIX, Settings
+    from sftlab.validation import sentences
 
     given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
     try:
         return Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        lines = (f"{PREFIX}{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
-        raise InputError("\n".join(lines)) from None
+        raise InputError(
+            map(Problem, sentences(error.errors(), lambda name: PREFIX + name.upper()))
+        ) from None
 
 
 def _serve(arguments: argparse.Namespace) -> None:

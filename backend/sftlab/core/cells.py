@@ -17,6 +17,9 @@ Rule = Literal["or", "and", "stst"]
 
 LL, LH, HL, HH = SIC_CELLS = ((1, 1), (1, 2), (2, 1), (2, 2))
 
+ORDERINGS = ((HH, HL), (HH, LH), (HL, LL), (LH, LL))
+"""The pairs of cells whose first is the faster under selective influence."""
+
 MIN_TRIALS = 10
 """A cell with fewer correct responses is counted and reported, but no curve is estimated for it."""
 

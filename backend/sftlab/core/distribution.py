@@ -55,6 +55,10 @@ class Distribution(ABC):
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.density(t) / self.cdf(t)
 
+    def lightened(self) -> "Distribution":
+        """A batch that gives nearly the same bands for less work, if there is one."""
+        return self
+
 
 class Mixture(Distribution):
     """Equal shares of several distributions: cells pooled as a balanced design would pool them."""

@@ -13,7 +13,7 @@ from typing import Literal
 
 import numpy as np
 
-from sftlab.core.cells import Array
+from sftlab.core.cells import Array, Rule
 from sftlab.core.distribution import Distribution
 
 
@@ -149,76 +149,128 @@ def sic(t: Array, ll: Distribution, lh: Distribution, hl: Distribution, hh: Dist
     return ll.survivor(t) - lh.survivor(t) - hl.survivor(t) + hh.survivor(t)
 
 
+Family = Literal[
+    "cell", "sic", "ratio", "difference", "redundant", "bound", "ratio_bound", "assessment", "variance"
+]
+Side = Literal["upper", "lower"]
+
+
 @dataclass(frozen=True)
 class Functional:
     """A curve that sftlab draws. `baseline` is its value under the null; a `rate` is per unit of time.
 
-    `needs` says where the data support it: see `support.times`.
+    `needs` says where the data support it: see `support.times`. `rule` is the stopping rule that it assumes,
+    `side` which way a bound limits, and `base` the function whose cells it takes, if it has none of its own.
     """
 
     title: str
     evaluate: Callable[..., Array]
+    family: Family
     baseline: float | None = None
-    ratio: bool = False
     rate: bool = False
     needs: Literal["any", "survivors", "responses"] = "any"
+    rule: Rule | None = None
+    side: Side | None = None
+    base: str | None = None
+
+    @property
+    def ratio(self) -> bool:
+        return self.family in ("ratio", "ratio_bound", "assessment")
+
+
+def _of_cell(title: str, evaluate: Callable[..., Array], rate: bool = False) -> Functional:
+    return Functional(title, evaluate, "cell", rate=rate)
+
+
+def _coefficient(
+    name: str,
+    rule: Rule,
+    ratio: tuple[str, Callable[..., Array]],
+    difference: tuple[str, Callable[..., Array]],
+) -> dict[str, Functional]:
+    """A ratio and its difference form."""
+    first = Functional(*ratio, "ratio", 1, needs="survivors" if rule == "or" else "responses", rule=rule)
+    second = Functional(*difference, "difference", 0, needs=first.needs, rule=rule, base=name)
+    return {name: first, f"{name}_difference": second}
+
+
+def _bound(title: str, evaluate: Callable[..., Array], rule: Rule, side: Side) -> Functional:
+    return Functional(title, evaluate, "bound", rule=rule, side=side)
+
+
+def _ratio_bound(title: str, evaluate: Callable[..., Array], rule: Rule, side: Side) -> Functional:
+    needs: Literal["survivors", "responses"] = "survivors" if rule == "or" else "responses"
+    return Functional(title, evaluate, "ratio_bound", needs=needs, rule=rule, side=side)
 
 
 CELL_FUNCTIONS = {
-    "hazard": Functional("Hazard, h(t)", lambda t, cell: cell.hazard(t), rate=True),
-    "survivor": Functional("Survivor, S(t)", lambda t, cell: cell.survivor(t)),
-    "density": Functional("Density, f(t)", lambda t, cell: cell.density(t), rate=True),
-    "cdf": Functional("Distribution, F(t)", lambda t, cell: cell.cdf(t)),
-    "cumulative_hazard": Functional("Cumulative hazard, H(t)", lambda t, cell: cell.cumulative_hazard(t)),
-    "reverse_hazard": Functional("Reverse hazard, k(t)", lambda t, cell: cell.reverse_hazard(t), rate=True),
-    "cumulative_reverse_hazard": Functional(
+    "hazard": _of_cell("Hazard, h(t)", lambda t, cell: cell.hazard(t), rate=True),
+    "survivor": _of_cell("Survivor, S(t)", lambda t, cell: cell.survivor(t)),
+    "density": _of_cell("Density, f(t)", lambda t, cell: cell.density(t), rate=True),
+    "cdf": _of_cell("Distribution, F(t)", lambda t, cell: cell.cdf(t)),
+    "cumulative_hazard": _of_cell("Cumulative hazard, H(t)", lambda t, cell: cell.cumulative_hazard(t)),
+    "reverse_hazard": _of_cell("Reverse hazard, k(t)", lambda t, cell: cell.reverse_hazard(t), rate=True),
+    "cumulative_reverse_hazard": _of_cell(
         "Cumulative reverse hazard, K(t)", lambda t, cell: cell.cumulative_reverse_hazard(t)
     ),
 }
 
-FUNCTIONALS = CELL_FUNCTIONS | {
-    "sic": Functional("SIC(t)", sic, 0),
-    "c_or": Functional("OR capacity, C(t)", c_or, 1, ratio=True, needs="survivors"),
-    "c_or_difference": Functional("OR capacity difference", c_or_difference, 0, needs="survivors"),
-    "c_and": Functional("AND capacity, C(t)", c_and, 1, ratio=True, needs="responses"),
-    "c_and_difference": Functional("AND capacity difference", c_and_difference, 0, needs="responses"),
+BOUNDS = {
+    "bound_or_upper": _bound("Miller bound", bound_or_upper, "or", "upper"),
+    "bound_or_lower": _bound("Grice bound", bound_or_lower, "or", "lower"),
+    "bound_and_upper": _bound("Upper Colonius-Vorberg bound", bound_and_upper, "and", "upper"),
+    "bound_and_lower": _bound("Lower Colonius-Vorberg bound", bound_and_lower, "and", "lower"),
+}
+
+CAPACITY_BOUNDS = {
+    "c_or_bound_upper": _ratio_bound("Miller bound on C(t)", c_or_bound_upper, "or", "upper"),
+    "c_or_bound_lower": _ratio_bound("Grice bound on C(t)", c_or_bound_lower, "or", "lower"),
+    "c_and_bound_upper": _ratio_bound("Upper AND bound on C(t)", c_and_bound_upper, "and", "upper"),
+    "c_and_bound_lower": _ratio_bound("Lower AND bound on C(t)", c_and_bound_lower, "and", "lower"),
+}
+
+SUBSET_BOUNDS = {
+    "bound_or_upper_subsets": _bound(
+        "Upper OR bound from subsets", lambda t, _, *cells: _without_pairs(t, cells).min(0), "or", "upper"
+    ),
+    "bound_or_lower_subsets": _bound(
+        "Lower OR bound from subsets", lambda t, _, *cells: _without_one(t, cells).max(0), "or", "lower"
+    ),
+    "bound_and_upper_subsets": _bound(
+        "Upper AND bound from subsets", lambda t, _, *cells: _without_one(t, cells).min(0), "and", "upper"
+    ),
+    "bound_and_lower_subsets": _bound(
+        "Lower AND bound from subsets", lambda t, _, *cells: _without_pairs(t, cells).max(0), "and", "lower"
+    ),
+}
+"""With three or more channels, the cells that lack one or two targets give tighter bounds."""
+
+FUNCTIONALS = {
+    **CELL_FUNCTIONS,
+    "sic": Functional("SIC(t)", sic, "sic", 0),
+    **_coefficient("c_or", "or", ("OR capacity, C(t)", c_or), ("OR capacity difference", c_or_difference)),
+    **_coefficient(
+        "c_and", "and", ("AND capacity, C(t)", c_and), ("AND capacity difference", c_and_difference)
+    ),
     # A target among distractors against the same target alone is AND capacity with a single channel.
-    "c_stst": Functional("STST capacity, C(t)", c_and, 1, ratio=True, needs="responses"),
-    "c_stst_difference": Functional("STST capacity difference", c_and_difference, 0, needs="responses"),
-    "c_id": Functional("Identification capacity, C(t)", c_id, 1, ratio=True, needs="responses"),
-    "c_id_difference": Functional(
-        "Identification capacity difference", c_id_difference, 0, needs="responses"
+    **_coefficient(
+        "c_stst", "stst", ("STST capacity, C(t)", c_and), ("STST capacity difference", c_and_difference)
+    ),
+    **_coefficient(
+        "c_id",
+        "and",
+        ("Identification capacity, C(t)", c_id),
+        ("Identification capacity difference", c_id_difference),
     ),
     # Resilience is OR capacity with a distractor in place of each absent target.
-    "resilience": Functional("Resilience, R(t)", c_or, 1, ratio=True, needs="survivors"),
-    "resilience_difference": Functional(
-        "Resilience in difference form", c_or_difference, 0, needs="survivors"
+    **_coefficient(
+        "resilience", "or", ("Resilience, R(t)", c_or), ("Resilience in difference form", c_or_difference)
     ),
-    "conflict_contrast": Functional("Conflict contrast, CCF(t)", conflict_contrast, 0, needs="survivors"),
-    "redundant_cdf": Functional("Redundant targets, F(t)", lambda t, both, *_: both.cdf(t)),
-    "bound_or_upper": Functional("Miller bound", bound_or_upper),
-    "bound_or_lower": Functional("Grice bound", bound_or_lower),
-    "bound_and_upper": Functional("Upper Colonius-Vorberg bound", bound_and_upper),
-    "bound_and_lower": Functional("Lower Colonius-Vorberg bound", bound_and_lower),
-    "c_or_bound_upper": Functional("Miller bound on C(t)", c_or_bound_upper, ratio=True, needs="survivors"),
-    "c_or_bound_lower": Functional("Grice bound on C(t)", c_or_bound_lower, ratio=True, needs="survivors"),
-    "c_and_bound_upper": Functional(
-        "Upper AND bound on C(t)", c_and_bound_upper, ratio=True, needs="responses"
+    "conflict_contrast": Functional(
+        "Conflict contrast, CCF(t)", conflict_contrast, "difference", 0, needs="survivors"
     ),
-    "c_and_bound_lower": Functional(
-        "Lower AND bound on C(t)", c_and_bound_lower, ratio=True, needs="responses"
-    ),
-    # With three or more channels, the cells that lack one or two targets give tighter bounds.
-    "bound_or_upper_subsets": Functional(
-        "Upper OR bound from subsets", lambda t, both, *cells: _without_pairs(t, cells).min(axis=0)
-    ),
-    "bound_or_lower_subsets": Functional(
-        "Lower OR bound from subsets", lambda t, both, *cells: _without_one(t, cells).max(axis=0)
-    ),
-    "bound_and_upper_subsets": Functional(
-        "Upper AND bound from subsets", lambda t, both, *cells: _without_one(t, cells).min(axis=0)
-    ),
-    "bound_and_lower_subsets": Functional(
-        "Lower AND bound from subsets", lambda t, both, *cells: _without_pairs(t, cells).max(axis=0)
-    ),
+    "redundant_cdf": Functional("Redundant targets, F(t)", lambda t, both, *_: both.cdf(t), "redundant"),
+    **BOUNDS,
+    **CAPACITY_BOUNDS,
+    **SUBSET_BOUNDS,
 }

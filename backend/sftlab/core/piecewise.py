@@ -1,6 +1,6 @@
 """The piecewise-exponential distribution (Houpt et al., 2016, Eq. 2) and its sufficient statistics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -75,6 +75,11 @@ class PiecewiseHazard(Distribution):
         index = bin_of(self.edges, x)
         elapsed = (x - self.edges[index]).astype(self._precision)
         return self._at_edges[..., index] + self.rates[..., index] * elapsed
+
+    def lightened(self) -> "PiecewiseHazard":
+        """Neighbouring draws say nearly the same about a band's width, and they have only six digits."""
+        with np.errstate(over="ignore"):
+            return replace(self, rates=np.asfortranarray(self.rates[::2], np.float32))
 
     def hazard(self, t: Array) -> Array:
         index = bin_of(self.edges, self.clock.cumulative_hazard(t))

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, product
+from typing import Literal
 
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Rule, label
 from sftlab.core.distribution import Distribution
-from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
+from sftlab.core.functionals import BOUNDS, CAPACITY_BOUNDS, CELL_FUNCTIONS, FUNCTIONALS, SUBSET_BOUNDS
 
 POOLED = "pooled"
 
@@ -16,10 +17,7 @@ Pools = tuple[tuple[Cell, ...], ...]
 
 CAPACITY_OF: dict[Rule, str] = {"or": "c_or", "and": "c_and", "stst": "c_stst"}
 
-BOUNDS = ("bound_or_upper", "bound_or_lower", "bound_and_upper", "bound_and_lower")
-SUBSET_BOUNDS = tuple(f"{name}_subsets" for name in BOUNDS)
-CAPACITY_BOUNDS = ("c_or_bound_upper", "c_or_bound_lower", "c_and_bound_upper", "c_and_bound_lower")
-
+Distractor = Literal["weak", "strong"]
 _WEAK, _STRONG = -1, -2
 
 
@@ -106,16 +104,27 @@ def identification_pools(cells: Collection[Cell]) -> dict[str, Pools]:
     return {name: (both, neither, *singles) for name, (both, *singles) in pools.items()}
 
 
-def resilience_pools(cells: Collection[Cell]) -> dict[str, Pools]:
-    """Those of capacity with distractors for absences; with two kinds of distractor, also for each kind."""
+def resilience_by_distractor(cells: Collection[Cell]) -> dict[Distractor, dict[str, Pools]]:
+    """Those of capacity with each kind of distractor for absences, if the cells have both kinds."""
+    weak, strong = capacity_pools(cells, _WEAK), capacity_pools(cells, _STRONG)
+    return {"weak": weak, "strong": strong} if weak and strong else {}
+
+
+def resilience_over_distractors(cells: Collection[Cell]) -> dict[str, Pools]:
+    """The same for the only kind of distractor, or pooled over the two kinds."""
     weak, strong = capacity_pools(cells, _WEAK), capacity_pools(cells, _STRONG)
     if not (weak and strong):
         return weak or strong
     pooled = max(weak[POOLED], strong[POOLED], key=lambda pools: len(pools[0]))
     if weak[POOLED][0] == strong[POOLED][0]:
         pooled = (pooled[0], *(a + b for a, b in zip(weak[POOLED][1:], strong[POOLED][1:], strict=True)))
-    kinds = {"weak": weak, "strong": strong}
-    return {POOLED: pooled} | {f"{name}_{kind}": p for kind in kinds for name, p in kinds[kind].items()}
+    return {POOLED: pooled}
+
+
+def resilience_pools(cells: Collection[Cell]) -> dict[str, Pools]:
+    kinds = resilience_by_distractor(cells).items()
+    each = {f"{name}_{kind}": pools for kind, own in kinds for name, pools in own.items()}
+    return resilience_over_distractors(cells) | each
 
 
 def conflict_pools(cells: Collection[Cell]) -> dict[str, Pools]:
@@ -150,14 +159,30 @@ def subset_pools(cells: Collection[Cell]) -> dict[str, Pools]:
     return found
 
 
-CAPACITIES: dict[str, Callable[[Collection[Cell]], dict[str, Pools]]] = {
+def sic_pools(cells: Collection[Cell]) -> dict[str, Pools]:
+    return {"": tuple((cell,) for cell in SIC_CELLS)} if set(SIC_CELLS) <= set(cells) else {}
+
+
+Matcher = Callable[[Collection[Cell]], dict[str, Pools]]
+
+
+def _pooled_only(find: Matcher) -> Matcher:
+    return lambda cells: {name: pools for name, pools in find(cells).items() if name == POOLED}
+
+
+POOLS: dict[str, Matcher] = {
+    **dict.fromkeys(CELL_FUNCTIONS, lambda cells: {label(c): ((c,),) for c in sorted(cells, reverse=True)}),
+    "sic": sic_pools,
     "c_or": capacity_pools,
     "c_and": capacity_pools,
     "c_stst": stst_pools,
     "c_id": identification_pools,
     "resilience": resilience_pools,
+    "conflict_contrast": conflict_pools,
+    **dict.fromkeys(("redundant_cdf", *BOUNDS, *CAPACITY_BOUNDS), _pooled_only(capacity_pools)),
+    **dict.fromkeys(SUBSET_BOUNDS, _pooled_only(subset_pools)),
 }
-"""The cells of each ratio, and of its difference form, whose name ends in `_difference`."""
+"""The cells of each functional that has no `base`."""
 
 
 def terms(cells: Collection[Cell]) -> list[Term]:
@@ -167,16 +192,8 @@ def terms(cells: Collection[Cell]) -> list[Term]:
 
 @lru_cache(maxsize=64)
 def _terms(cells: frozenset[Cell]) -> list[Term]:
-    ordered = sorted(cells, reverse=True)
-    found = [Term(name, label(cell), ((cell,),)) for name in CELL_FUNCTIONS for cell in ordered]
-    if set(SIC_CELLS) <= set(cells):
-        found.append(Term("sic", "", tuple((cell,) for cell in SIC_CELLS)))
-    for ratio, find in CAPACITIES.items():
-        matched = find(cells).items()
-        found += [Term(name, *match) for name in (ratio, f"{ratio}_difference") for match in matched]
-    found += [Term("conflict_contrast", *match) for match in conflict_pools(cells).items()]
-    if pools := capacity_pools(cells).get(POOLED):
-        found += [Term(name, POOLED, pools) for name in ("redundant_cdf", *BOUNDS, *CAPACITY_BOUNDS)]
-    if pools := subset_pools(cells).get(POOLED):
-        found += [Term(name, POOLED, pools) for name in SUBSET_BOUNDS]
-    return found
+    return [
+        Term(name, *match)
+        for name, functional in FUNCTIONALS.items()
+        for match in POOLS[functional.base or name](cells).items()
+    ]

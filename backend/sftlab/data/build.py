@@ -8,47 +8,50 @@ import numpy as np
 import pandas as pd
 
 from sftlab.core.cells import Rule, label
-from sftlab.data import cleaning, limits, mapping, sanity
+from sftlab.data import limits
+from sftlab.data.cleaning import checks
+from sftlab.data.cleaning import rules as cleaning
 from sftlab.data.dataset import LEDGER_COLUMNS, Dataset, natural
 from sftlab.data.design import ANY, PLACES, Accuracy, Channel, Cleaning, Design, Label
-from sftlab.data.responses import read_responses
+from sftlab.data.ledger import UNDECIDED, Ledger
+from sftlab.data.mapping import columns
+from sftlab.data.mapping.responses import read_responses
+from sftlab.data.mapping.standard import LEVELS, ONE_CONDITION, complete
 from sftlab.data.rows import PART, Codes, Column, Mask, Rows
-from sftlab.data.sieve import UNDECIDED, Sieve
-from sftlab.data.standard import LEVELS, ONE_CONDITION, complete
-from sftlab.data.wording import listing, quoted
 from sftlab.errors import InputError, Problem
+from sftlab.wording import quoted, shortlist
 
 _NO_LEVEL = 3
 _NAMED_RULES: dict[str, Rule] = {"or": "or", "and": "and", "stst": "stst"}
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Built:
     """While there are problems, `dataset` has the rows that they do not touch, or is None."""
 
     dataset: Dataset | None
     problems: list[Problem]
 
 
-def attempt(rows: Rows, design: Design, rule: Rule | None = None) -> Attempt:
+def attempt(rows: Rows, design: Design, rule: Rule | None = None) -> Built:
     problems = [problem for problem in rows.unread if not cleaning.is_excluded(problem.file, design.cleaning)]
     if not len(rows):
         remedy = "Check that it is the right file."
         empty = [Problem("There are no trials below the header.", remedy, part.file) for part in rows.parts]
-        return Attempt(None, problems + empty or [Problem("There are no files to read.")])
+        return Built(None, problems + empty or [Problem("There are no files to read.")])
     design, faults = complete(design, rows)
     if faults := faults or _unmapped(rows, design):
-        return Attempt(None, problems + faults)
-    sieve = Sieve(rows)
+        return Built(None, problems + faults)
+    ledger = Ledger(rows)
     try:
-        dataset = _build(sieve, design, rule)
+        dataset = _build(ledger, design, rule)
     except InputError as error:
-        return Attempt(None, problems + sieve.problems + error.problems)
-    return Attempt(dataset, problems + sieve.problems)
+        return Built(None, problems + ledger.problems + error.problems)
+    return Built(dataset, problems + ledger.problems)
 
 
 def _unmapped(rows: Rows, design: Design) -> list[Problem]:
-    remedy = f"The columns are {listing(rows.names, most=20)}."
+    remedy = f"The columns are {shortlist(rows.names, most=20)}."
     problems = [
         Problem(f"The design uses the column '{name}', which no file has.", remedy, str(rows.parts[0]))
         for name in design.columns
@@ -67,31 +70,31 @@ def _unmapped(rows: Rows, design: Design) -> list[Problem]:
     return problems
 
 
-def _build(sieve: Sieve, design: Design, rule: Rule | None) -> Dataset:
-    rows, declared = sieve.rows, design.cleaning
+def _build(ledger: Ledger, design: Design, rule: Rule | None) -> Dataset:
+    rows, declared = ledger.rows, design.cleaning
     sources = design.participant or Label(), design.condition or Label(name=ONE_CONDITION)
-    subject, condition = (mapping.label(rows, source) for source in sources)
+    subject, condition = (columns.label(rows, source) for source in sources)
     condition = _one_spelling_of_rules(condition)
-    cleaning.remove_files(sieve, declared)
-    _require_columns(sieve, design)
-    cleaning.remove_rows(sieve, declared, subject)
-    channels = [_levels(sieve, number, channel) for number, channel in enumerate(design.channels, 1)]
-    responses = read_responses(sieve, design, design.rt or "", design.accuracy or Accuracy())
+    cleaning.remove_files(ledger, declared)
+    _require_columns(ledger, design)
+    cleaning.remove_rows(ledger, declared, subject)
+    channels = [_levels(ledger, number, channel) for number, channel in enumerate(design.channels, 1)]
+    responses = read_responses(ledger, design, design.rt or "", design.accuracy or Accuracy())
 
     for number, (channel, (column, level)) in enumerate(zip(design.channels, channels, strict=True), 1):
-        _ask_about_levels(sieve, number, channel, column, level)
-    _ask_about_names(sieve, "participant", sources[0], subject, limits.PARTICIPANTS)
-    _ask_about_names(sieve, "condition", sources[1], condition, limits.CONDITIONS)
-    sieve.set_doubts_aside()
+        _ask_about_levels(ledger, number, channel, column, level)
+    _ask_about_names(ledger, "participant", sources[0], subject, limits.PARTICIPANTS)
+    _ask_about_names(ledger, "condition", sources[1], condition, limits.CONDITIONS)
+    ledger.set_doubts_aside()
 
     levels = [level for _, level in channels]
-    group = mapping.combine([subject.codes, condition.codes])[0]
-    cell = mapping.combine([group, *levels])[0]
-    sanity.ask_about_units(sieve, responses, subject, group)
+    group = columns.combine([subject.codes, condition.codes])[0]
+    cell = columns.combine([group, *levels])[0]
+    checks.ask_about_units(ledger, responses, subject, group)
     within = {"cell": cell, "condition": group, "participant": subject.codes}[declared.trim_within]
-    cleaning.trim(sieve, declared, responses.ms, responses.timeout, within)
+    cleaning.trim(ledger, declared, responses.ms, responses.timeout, within)
     if declared.min_accuracy:
-        cleaning.remove_inaccurate(sieve, declared.min_accuracy, responses.correct, group)
+        cleaning.remove_inaccurate(ledger, declared.min_accuracy, responses.correct, group)
 
     def place(row: int) -> tuple[str, str, str]:
         own = tuple(int(level[row]) for level in levels)
@@ -101,8 +104,8 @@ def _build(sieve: Sieve, design: Design, rule: Rule | None) -> Dataset:
             "" if _NO_LEVEL in own else label(own),
         )
 
-    sanity.check_cells(sieve, responses, subject, cell, place)
-    kept = sieve.kept
+    checks.check_cells(ledger, responses, subject, cell, place)
+    kept = ledger.kept
     trials = pd.DataFrame(
         {
             "subject": pd.array(subject.values.take(subject.codes[kept]), dtype="str"),
@@ -113,14 +116,16 @@ def _build(sieve: Sieve, design: Design, rule: Rule | None) -> Dataset:
             **{f"channel{number}": level[kept] for number, level in enumerate(levels, 1)},
         }
     )
-    entry, first = mapping.combine([cell, sieve.fate])
-    ledger = [(*place(row), sieve.fate[row], n) for row, n in zip(first, np.bincount(entry), strict=True)]
-    rules = _rules(sorted(_present(condition, kept), key=natural), design, rule, sieve.notes)
+    entry, first = columns.combine([cell, ledger.reason_index])
+    entries = [
+        (*place(row), ledger.reason_index[row], n) for row, n in zip(first, np.bincount(entry), strict=True)
+    ]
+    rules = _rules(sorted(_present(condition, kept), key=natural), design, rule, ledger.notes)
     design = design.model_copy(update={"unit": responses.unit, "rules": design.rules | rules})
-    notes = (*rows.notes, *sieve.notes)
+    notes = (*rows.notes, *ledger.notes)
     used = replace(rows.narrow(design.columns), unread=[])
     return Dataset(
-        trials, responses.unit, rules, design, tuple(rows.sources), _ledger(ledger, sieve), notes, used
+        trials, responses.unit, rules, design, tuple(rows.sources), _totals(entries, ledger), notes, used
     )
 
 
@@ -128,14 +133,14 @@ def _present(column: Column, rows: Mask) -> list[str]:
     return column.values.filter(column.counts(rows) > 0).to_pylist()
 
 
-def _ledger(entries: list[tuple], sieve: Sieve) -> pd.DataFrame:
+def _totals(entries: list[tuple], ledger: Ledger) -> pd.DataFrame:
     totals: dict[tuple[str, str, str, int], int] = defaultdict(int)
-    for subject, condition, cell, fate, count in entries:
-        totals[subject, condition, cell, fate] += int(count)
+    for subject, condition, cell, reason, count in entries:
+        totals[subject, condition, cell, reason] += int(count)
     keys = {name: natural(name) for name in {name for key in totals for name in key[:2]}}
     ordered = sorted(totals, key=lambda key: (keys[key[0]], keys[key[1]], *key[2:]))
     return pd.DataFrame(
-        [(*key[:3], sieve.reasons[key[3]], totals[key]) for key in ordered], columns=LEDGER_COLUMNS
+        [(*key[:3], ledger.reasons[key[3]], totals[key]) for key in ordered], columns=LEDGER_COLUMNS
     )
 
 
@@ -152,37 +157,37 @@ def _one_spelling_of_rules(condition: Column) -> Column:
     )
 
 
-def _require_columns(sieve: Sieve, design: Design) -> None:
+def _require_columns(ledger: Ledger, design: Design) -> None:
     """A file that lacks a mapped column would otherwise look like a run of empty cells."""
-    rows = sieve.rows
+    rows = ledger.rows
     mapped = design.model_copy(update={"cleaning": Cleaning()}).columns
     needed = [found for name in mapped if (found := rows.find(name)) and found not in PLACES]
     part = rows.record(PART)
     lacking = np.zeros(len(rows.parts), bool)
-    for index in np.flatnonzero(np.bincount(part[sieve.kept])):
+    for index in np.flatnonzero(np.bincount(part[ledger.kept])):
         if absent := [name for name in needed if name not in rows.parts[index].columns]:
             lacking[index] = True
-            cause = f"There is no column {listing(absent, 'or')}, as there is in other files."
-            sieve.problems.append(
+            cause = f"There is no column {shortlist(absent, 'or')}, as there is in other files."
+            ledger.problems.append(
                 Problem(cause, "Rename its columns, or leave it out.", str(rows.parts[index]))
             )
-    sieve.remove(lacking[part], UNDECIDED)
+    ledger.remove(lacking[part], UNDECIDED)
 
 
-def _levels(sieve: Sieve, number: int, channel: Channel) -> tuple[Column, Codes]:
-    column = mapping.text(sieve.rows, channel)
-    found = mapping.levels(column, channel)
-    sieve.remove(
+def _levels(ledger: Ledger, number: int, channel: Channel) -> tuple[Column, Codes]:
+    column = columns.text(ledger.rows, channel)
+    found = columns.levels(column, channel)
+    ledger.remove(
         column.where([level == "remove" for level in found]), f"channel {number} value marked for removal"
     )
     codes = np.array([LEVELS.get(level or "remove", _NO_LEVEL) for level in found], np.int8)
     return column, codes[column.codes]
 
 
-def _ask_about_levels(sieve: Sieve, number: int, channel: Channel, column: Column, level: Codes) -> None:
+def _ask_about_levels(ledger: Ledger, number: int, channel: Channel, column: Column, level: Codes) -> None:
     where = f"{' and '.join(channel.columns)} {'gives' if channel.pattern else 'is'}"
     standard = " The standard codes are 0 absent, 1 low, 2 high, and -1 and -2 for distractors."
-    sieve.ask(
+    ledger.ask(
         level == _NO_LEVEL,
         column,
         lambda value: f"{where} {value}, which is not a level of channel {number}.",
@@ -190,20 +195,20 @@ def _ask_about_levels(sieve: Sieve, number: int, channel: Channel, column: Colum
     )
 
 
-def _ask_about_names(sieve: Sieve, role: str, source: Label, column: Column, limit: int) -> None:
-    names = _present(column, sieve.kept)
+def _ask_about_names(ledger: Ledger, role: str, source: Label, column: Column, limit: int) -> None:
+    names = _present(column, ledger.kept)
     if len(names) > limit:
         cause = f"There are {len(names):,} {role}s, and the limit is {limit:,}."
         remedy = f"Check the column of the {role}, or analyse the study in parts."
-        raise InputError([Problem(cause, remedy, str(sieve.rows.parts[0]))])
+        raise InputError([Problem(cause, remedy, str(ledger.rows.parts[0]))])
     matching = ", or does not match the pattern" if source.pattern else ""
-    sieve.ask(
+    ledger.ask(
         column.where([not name for name in column.texts]),
         column,
         lambda _: f"The {role} ({' and '.join(source.columns)}) is empty{matching}.",
         "Fill it in, have empty cells repeat the one above, or remove such rows with a filter.",
     )
-    sieve.ask(
+    ledger.ask(
         column.where([len(name) > limits.NAME_LENGTH for name in column.texts]),
         column,
         lambda name: f"The {role} {name} is longer than {limits.NAME_LENGTH} characters.",
@@ -212,13 +217,13 @@ def _ask_about_names(sieve: Sieve, role: str, source: Label, column: Column, lim
     spellings = defaultdict(list)
     for name in names:
         spellings[" ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".,;")].append(name)
-    counts = dict(zip(column.texts, column.counts(sieve.kept), strict=True))
+    counts = dict(zip(column.texts, column.counts(ledger.kept), strict=True))
     for alike in (alike for alike in spellings.values() if len(alike) > 1):
         if not set(alike) & set(source.values.values()):
             rare = column.texts.index(min(alike, key=lambda name: counts[name]))
-            cause = f"The {role}s {listing(map(quoted, alike))} differ only in letter case or punctuation."
+            cause = f"The {role}s {shortlist(map(quoted, alike))} differ only in letter case or punctuation."
             remedy = "Spell them alike, or name each in the design to merge them or keep them apart."
-            sieve.problems.append(sieve.rows.problem(int((column.codes == rare).argmax()), cause, remedy))
+            ledger.problems.append(ledger.rows.problem(int((column.codes == rare).argmax()), cause, remedy))
 
 
 def _rules(

@@ -1,7 +1,9 @@
 """Checked trials, ready to analyse."""
 
+import io
 import json
 import re
+import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -11,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sftlab.core.cells import Cell, Cells, Rule, Sample
+from sftlab.core.keys import Key
 from sftlab.data import parquet
 from sftlab.data.design import PER_SECOND, Design, Unit
 from sftlab.data.rows import Rows, Source
@@ -46,7 +49,7 @@ class Dataset:
     rows: Rows | None = field(default=None, repr=False)
 
     @cached_property
-    def groups(self) -> dict[tuple[str, str], Cells]:
+    def groups(self) -> dict[Key, Cells]:
         """The cells of each (participant, condition), in an order that does not depend on the rows'."""
         keys = ["subject", "condition", *(name for name in self.trials if name.startswith("channel"))]
         rt, correct, timeout = (self.trials[name].to_numpy() for name in ("rt", "correct", "timeout"))
@@ -54,12 +57,30 @@ class Dataset:
         order = np.argsort(number, kind="stable")
         starts = np.flatnonzero(np.diff(number[order], prepend=-1))
         labels = self.trials[keys].iloc[order[starts]].itertuples(index=False)
-        found: dict[tuple[str, str], dict[Cell, Sample]] = {}
+        found: dict[Key, dict[Cell, Sample]] = {}
         for (subject, condition, *cell), rows in zip(labels, np.split(order, starts)[1:], strict=True):
             sample = Sample.of(rt[rows], correct[rows], timeout[rows])
-            found.setdefault((subject, condition), {})[tuple(map(int, cell))] = sample
-        ordered = sorted(found, key=lambda key: (natural(key[0]), natural(key[1])))
+            found.setdefault(Key(subject, condition), {})[tuple(map(int, cell))] = sample
+        ordered = sorted(found, key=lambda key: (natural(key.subject), natural(key.condition)))
         return {key: dict(sorted(found[key].items())) for key in ordered}
+
+    def reasons(self) -> dict[str, int]:
+        """The input's rows by what became of them, the used ones first."""
+        counts = self.ledger.groupby("reason", sort=False, observed=True)["trials"].sum()
+        return {USED: len(self.trials)} | {str(k): int(n) for k, n in counts.items() if k != USED and n}
+
+    def dumps(self) -> bytes:
+        """A zip of `to_files` with the input's rows, as the service stores an analysis's input."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, data in self.to_files(rows=True).items():
+                archive.writestr(name, data)
+        return buffer.getvalue()
+
+    @classmethod
+    def loads(cls, data: bytes) -> "Dataset":
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return cls.from_files({name: archive.read(name) for name in archive.namelist()})
 
     def to_files(self, *, rows: bool = False) -> dict[str, bytes]:
         """The dataset in open formats. Removed rows are left out unless `rows` asks for them."""

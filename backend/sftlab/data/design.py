@@ -11,8 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from sftlab.core.cells import Rule
 from sftlab.errors import InputError, Problem
+from sftlab.validation import sentences
 
 VERSION = 1
+MAX_CHANNELS = 8
 ANY = "*"
 FILE, FOLDER, SHEET = PLACES = ("(file)", "(folder)", "(sheet)")
 """Columns that every table has: the name of its file, of the file's folder, and of its sheet or variable."""
@@ -23,6 +25,7 @@ PER_SECOND: dict[Unit, float] = {"s": 1.0, "ms": 1000.0}
 Level = Literal["high", "low", "absent", "weak distractor", "strong distractor", "remove"]
 Outcome = Literal["correct", "error", "timeout", "remove"]
 Operator = Literal["is", "is not", "contains", "<", "<=", ">", ">="]
+TrimWithin = Literal["cell", "condition", "participant"]
 Milliseconds = Annotated[float, Field(gt=0)]
 
 
@@ -72,7 +75,7 @@ class Accuracy(Text):
     answer: str | None = Field(None, description="A column of right answers to compare the responses with.")
 
 
-class Test(_Part):
+class RowTest(_Part):
     """A condition on one column."""
 
     column: str
@@ -93,7 +96,7 @@ class Filter(_Part):
     """Remove the rows that pass every test, or keep only those."""
 
     action: Literal["remove", "keep"] = "remove"
-    where: list[Test] = Field(min_length=1, max_length=20)
+    where: list[RowTest] = Field(min_length=1, max_length=20)
     reason: str | None = Field(None, description="The name under which removed rows are counted.")
 
 
@@ -103,7 +106,9 @@ class Practice(_Part):
 
 
 class Timeouts(_Part):
-    codes: list[Test] = Field([], max_length=20, description="A row that passes any of these is a timeout.")
+    codes: list[RowTest] = Field(
+        [], max_length=20, description="A row that passes any of these is a timeout."
+    )
     deadline_ms: Milliseconds | None = Field(None, description="An RT this long or longer is a timeout.")
     action: Literal["censor", "remove"] = "censor"
 
@@ -122,7 +127,7 @@ class Cleaning(_Part):
     min_percentile: float | None = Field(None, ge=0, lt=50)
     max_percentile: float | None = Field(None, gt=50, le=100)
     max_sd: float | None = Field(None, gt=0, description="Standard deviations from the mean.")
-    trim_within: Literal["cell", "condition", "participant"] = "cell"
+    trim_within: TrimWithin = "cell"
     min_accuracy: float | None = Field(None, ge=0, le=1, description="For a participant in a condition.")
 
     @model_validator(mode="after")
@@ -142,7 +147,7 @@ class Design(_Part):
     rt: str | None = Field(None, description="The column of response times.")
     unit: Unit | None = None
     accuracy: Accuracy | None = Field(None, description="With no columns, every response is correct.")
-    channels: list[Channel] = Field([], max_length=8)
+    channels: list[Channel] = Field([], max_length=MAX_CHANNELS)
     rules: dict[str, Rule | None] = Field(
         {}, description="Each condition's stopping rule; `*` for any other."
     )
@@ -173,7 +178,7 @@ class Design(_Part):
         try:
             return cls.model_validate(document)
         except ValidationError as error:
-            raise InputError(Problem(_explain(found), file=name) for found in error.errors()) from None
+            raise InputError(Problem(cause, file=name) for cause in sentences(error.errors())) from None
 
     def document(self) -> dict[str, Any]:
         """The design with nothing that is a default, as it is saved."""
@@ -199,10 +204,3 @@ class Design(_Part):
 
 
 DesignSource = Design | Mapping[str, Any] | str | bytes | PathLike[str]
-
-
-def _explain(error: Mapping[str, Any]) -> str:
-    place = ".".join(map(str, error["loc"])) or "the document"
-    if error["type"] == "extra_forbidden":
-        return f"'{place}' is not a setting of a design file."
-    return f"In {place}: {error['msg'].removeprefix('Value error, ')}."

@@ -12,11 +12,13 @@ from sftlab.core.cells import Rule
 from sftlab.data import limits
 from sftlab.data.build import attempt
 from sftlab.data.dataset import Dataset
-from sftlab.data.design import ANY, FOLDER, Design, DesignSource, Unit
-from sftlab.data.gather import Upload, gather
+from sftlab.data.declarations import Declarations
+from sftlab.data.design import FOLDER, Design, DesignSource, Unit
 from sftlab.data.readers.archive import is_clutter, is_data
+from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
 from sftlab.errors import InputError, Problem
+from sftlab.validation import checked
 
 __all__ = ["Input", "Upload", "read"]
 
@@ -33,10 +35,10 @@ def read(
     `unit` replaces the design's. `rule` is for conditions that have no stopping rule by design or by name.
     """
     plan = Design() if design is None else Design.load(design)
-    given = Design.load({"unit": unit, "rules": {ANY: rule.lower() if isinstance(rule, str) else rule}})
+    given = checked(Declarations, {"unit": unit, "rule": rule})
     plan = plan.model_copy(update={"unit": given.unit or plan.unit})
     rows = source if isinstance(source, Rows) else gather(_inputs(source, plan), plan.layout)
-    found = attempt(rows, plan, given.rules[ANY])
+    found = attempt(rows, plan, given.rule)
     if found.problems or found.dataset is None:
         raise InputError(found.problems)
     return found.dataset

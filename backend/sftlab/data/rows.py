@@ -19,7 +19,7 @@ from sftlab.errors import Problem
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer]
 
-PART, ROW, ASIDE, PRINT = BOOKKEEPING = ("(part)", "(row)", "(aside)", "(print)")
+PART, ROW, NOT_TRIAL, FINGERPRINT = BOOKKEEPING = ("(part)", "(row)", "(aside)", "(print)")
 """Each row's part, its number there, whether it is a remark or total, and its fingerprint."""
 
 

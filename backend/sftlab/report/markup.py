@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup, escape
 
 from sftlab.assets import FRONTEND
-from sftlab.report import wording
+from sftlab.report.text import notation
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -86,8 +86,8 @@ def environment() -> "Environment":
 @cache
 def _templates() -> "Environment":
     templates = environment()
-    templates.filters |= {"header": html_header, "prose": html_prose, "capital": wording.capital}
-    templates.globals["w"] = wording
+    templates.filters |= {"header": html_header, "prose": html_prose, "capital": notation.capital}
+    templates.globals["w"] = notation
     return templates
 
 

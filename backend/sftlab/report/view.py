@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from sftlab.analysis.curve import Curve, Source
+from sftlab.analysis.curves.record import Curve, Source
 from sftlab.analysis.result import Result
 from sftlab.core.functionals import FUNCTIONALS
+from sftlab.core.keys import Key
 from sftlab.errors import InputError
-from sftlab.sampling.posterior import Key
 
 
 class Selection(BaseModel):
@@ -28,13 +28,13 @@ class Selection(BaseModel):
         """Condition by condition, in the result's order."""
         if len(self.subject) == len(self.condition) == 1:
             found = result.finding(self.subject[0], self.condition[0])
-            return [(found.subject, found.condition)]
-        known = [(found.subject, found.condition) for found in result.findings.participants]
+            return [found.key]
+        known = [found.key for found in result.findings.participants]
         subjects, conditions = set(self.subject), set(self.condition)
         keys = [
             key
             for key in known
-            if (not subjects or key[0] in subjects) and (not conditions or key[1] in conditions)
+            if (not subjects or key.subject in subjects) and (not conditions or key.condition in conditions)
         ]
         for place, (noun, asked) in enumerate((("participant", self.subject), ("condition", self.condition))):
             if unknown := set(asked) - {key[place] for key in known}:
@@ -42,7 +42,7 @@ class Selection(BaseModel):
         if not keys:
             raise InputError("None of these participants took part in these conditions.")
         order = list(dict.fromkeys(condition for _, condition in known))
-        return sorted(keys, key=lambda key: order.index(key[1]))
+        return sorted(keys, key=lambda key: order.index(key.condition))
 
 
 class Components(Selection):

@@ -9,18 +9,18 @@ from sqlalchemy.orm import Session
 from sftlab.analysis.options import Options
 from sftlab.data.dataset import Dataset
 from sftlab.data.design import Design, Layout
-from sftlab.data.gather import Upload, gather
-from sftlab.data.guess import guess
 from sftlab.data.load import read
+from sftlab.data.mapping.standard import complete
+from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
-from sftlab.data.standard import complete
+from sftlab.data.wizard.guess import guess
 from sftlab.errors import InputError
 from sftlab.services import analyses, jobs
 from sftlab.services.broker import Broker
 from sftlab.services.refusals import Conflict, NotFound
 from sftlab.settings import Settings
 from sftlab.store.database import erase_deleted
-from sftlab.store.models import Analysis, Draft, DraftFile, User, now
+from sftlab.store.models import AnalysisJob, Draft, DraftFile, User, now
 
 _ROWS = -1
 """The position of the files' parsed rows, which spare each change of mapping from reading them again."""
@@ -69,7 +69,7 @@ def create(
     return draft, rows
 
 
-def reopen(db: Session, settings: Settings, user: User, analysis: Analysis) -> tuple[Draft, Rows]:
+def reopen(db: Session, settings: Settings, user: User, analysis: AnalysisJob) -> tuple[Draft, Rows]:
     """A draft with an analysis's rows and settings."""
     rows, design = _starting_point(analyses.dataset(db, analysis))
     options = Options.model_validate(analysis.request)
@@ -78,7 +78,7 @@ def reopen(db: Session, settings: Settings, user: User, analysis: Analysis) -> t
     return draft, rows
 
 
-def rerun_name(analysis: Analysis) -> str:
+def rerun_name(analysis: AnalysisJob) -> str:
     return f"{analysis.name.removesuffix(' (rerun)')[: jobs.MAX_NAME - 8]} (rerun)"
 
 
@@ -169,7 +169,7 @@ def change(
     return rows
 
 
-def confirm(db: Session, broker: Broker, user: User, draft: Draft, rows: Rows) -> Analysis:
+def confirm(db: Session, broker: Broker, user: User, draft: Draft, rows: Rows) -> AnalysisJob:
     """Queue the analysis and delete the raw files, in one transaction."""
     dataset = read(rows, design=design_of(draft))
     _delete(db, draft)

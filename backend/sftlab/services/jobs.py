@@ -22,14 +22,14 @@ AnyJob = TypeVar("AnyJob", bound=Job)
 
 
 @dataclass(frozen=True)
-class Once:
+class Idempotency:
     """A client's idempotency key, with a fingerprint of the request that it was sent with."""
 
     key: str
     fingerprint: str
 
     @classmethod
-    def of(cls, key: str | None, parts: Iterable[bytes | str]) -> "Once | None":
+    def of(cls, key: str | None, parts: Iterable[bytes | str]) -> "Idempotency | None":
         if key is None:
             return None
         whole = hashlib.sha256()
@@ -38,12 +38,12 @@ class Once:
         return cls(key, whole.hexdigest())
 
 
-def repeated(db: Session, kind: type[AnyJob], user: User, once: Once | None) -> AnyJob | None:
+def repeated(db: Session, kind: type[AnyJob], user: User, idempotency: Idempotency | None) -> AnyJob | None:
     """The job that this very request made before, if any."""
-    job = once and db.scalar(select(Job).filter_by(owner_id=user.id, idempotency_key=once.key))
-    if not once or not job:
+    job = idempotency and db.scalar(select(Job).filter_by(owner_id=user.id, idempotency_key=idempotency.key))
+    if not idempotency or not job:
         return None
-    if job.fingerprint != once.fingerprint or not isinstance(job, kind):
+    if job.fingerprint != idempotency.fingerprint or not isinstance(job, kind):
         raise Conflict("This Idempotency-Key was already used for a different request.")
     return job
 
@@ -52,19 +52,21 @@ def _index(job: Job) -> None:
     job.search_text = f"{job.name}\n{job.notes or ''}".casefold()
 
 
-def add(db: Session, job: AnyJob, contents: dict[str, bytes], once: Once | None = None) -> AnyJob:
+def add(
+    db: Session, job: AnyJob, contents: dict[str, bytes], idempotency: Idempotency | None = None
+) -> AnyJob:
     """Store a job with its blobs, together with whatever else the session has pending."""
     user = job.owner
     job.name = job.name.strip()[:MAX_NAME] or "Untitled"
     _index(job)
-    if once:
-        job.idempotency_key, job.fingerprint = once.key, once.fingerprint
+    if idempotency:
+        job.idempotency_key, job.fingerprint = idempotency.key, idempotency.fingerprint
     try:
         db.add(job)
         db.flush()
     except IntegrityError:
         db.rollback()
-        if earlier := repeated(db, type(job), user, once):
+        if earlier := repeated(db, type(job), user, idempotency):
             return earlier
         raise
     for name, data in contents.items():

@@ -128,7 +128,7 @@ class Job(Base):
     owner: Mapped[User] = relationship(lazy="joined", innerjoin=True)
 
 
-class Analysis(Job):
+class AnalysisJob(Job):
     """`request` holds the `Options`."""
 
     __mapper_args__: ClassVar[dict[str, Any]] = {"polymorphic_identity": "analysis"}  # type: ignore[misc]
@@ -137,7 +137,7 @@ class Analysis(Job):
     trials: Mapped[int] = mapped_column(nullable=True)
 
 
-class StudyPlan(Job):
+class PlanJob(Job):
     """`request` holds the `PlanRequest`. `pilot_id` outlives a deleted pilot, so the plan can say so."""
 
     __mapper_args__: ClassVar[dict[str, Any]] = {"polymorphic_identity": "plan"}  # type: ignore[misc]

@@ -19,7 +19,7 @@ from sftlab.services.refusals import Forbidden, NotFound, NotSignedIn
 from sftlab.services.results import ResultCache
 from sftlab.settings import Settings
 from sftlab.store.database import Sessions
-from sftlab.store.models import Analysis, Share, User
+from sftlab.store.models import AnalysisJob, Share, User
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -156,7 +156,7 @@ Owner = Annotated[User, Depends(_owner)]
 class Viewing:
     """One analysis as a member or a link holder may see it."""
 
-    analysis: Analysis
+    analysis: AnalysisJob
     user: User | None
     share: Share | None
     db: Session
@@ -189,7 +189,7 @@ class Viewing:
 
 
 def view_as_member(service: Service, db: Session, user: User | None, analysis_id: str) -> Viewing:
-    analysis = jobs.find(db, Analysis, signed_in(user), analysis_id)
+    analysis = jobs.find(db, AnalysisJob, signed_in(user), analysis_id)
     db.commit()
     return Viewing(analysis, user, None, db, service.results)
 
@@ -215,11 +215,11 @@ def _viewer(
 Viewer = Annotated[Viewing, Depends(_viewer)]
 
 
-def _editable(analysis_id: str, service: Services, db: Db, user: Member) -> Analysis:
+def _editable(analysis_id: str, service: Services, db: Db, user: Member) -> AnalysisJob:
     viewing = view_as_member(service, db, user, analysis_id)
     if not viewing.can_edit:
         raise Forbidden("Only the member who made this analysis can change it.")
     return viewing.analysis
 
 
-Editable = Annotated[Analysis, Depends(_editable)]
+Editable = Annotated[AnalysisJob, Depends(_editable)]

@@ -43,7 +43,6 @@ def _tidy(service: Service) -> None:
 
 async def _look_after(service: Service) -> None:
     service.broker.warm_up()
-    await asyncio.to_thread(static.asset, static.PLOTLY)
     while True:
         await asyncio.to_thread(_tidy, service)
         await asyncio.sleep(60)

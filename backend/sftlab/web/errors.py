@@ -1,8 +1,7 @@
 """Every failure in one shape: JSON for the API, and a page for a browser."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -18,6 +17,7 @@ from sftlab.errors import InputError, Problem, SftlabError
 from sftlab.services.refusals import Conflict, Forbidden, NotFound, NotSignedIn, TooManyAttempts
 from sftlab.store.database import first_line
 from sftlab.store.space import DISK_FULL, is_disk_full
+from sftlab.validation import sentences
 from sftlab.web.access import service_of
 from sftlab.web.templating import redirect, render
 
@@ -70,19 +70,9 @@ def error_response(
     return JSONResponse(body.model_dump(), status, headers or challenge)
 
 
-def field_problems(errors: Sequence[Any], *within: str) -> list[Problem]:
-    """Pydantic's complaints, each led by its field's name."""
-    problems = []
-    for error in errors:
-        place = ".".join(str(part) for part in (*within, *error["loc"]) if part not in ("body", "query"))
-        text = f"{place or 'The request'}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
-        problems.append(Problem(text.encode(errors="replace").decode()))
-    return problems
-
-
 def explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        error = InputError(field_problems(error.errors()))
+        error = InputError(map(Problem, sentences(error.errors())))
     # FastAPI reports whatever stops it from reading a body as a malformed request.
     if isinstance(error.__cause__, LimitError | OSError) and isinstance(error, HTTPException):
         error = error.__cause__

@@ -4,6 +4,8 @@ import ipaddress
 import logging
 import socket
 import time
+from base64 import b64encode
+from hashlib import sha256
 from urllib.parse import urlsplit
 
 from fastapi import Request
@@ -17,16 +19,18 @@ from sftlab.services.refusals import Forbidden
 from sftlab.settings import Settings
 from sftlab.web.access import SAFE_METHODS, identify, service_of, signed_in
 from sftlab.web.errors import explain
+from sftlab.web.static import modules
 
 # The form around the files takes some room of its own.
 _FORM_BYTES = 2**21
 _ANONYMOUS_BODY_BYTES = 2**16
 
+# Plotly styles its elements inline, and exports images through data: and blob: addresses.
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    # Plotly styles its elements inline, and exports images through data: and blob: addresses.
-    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-    "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -67,7 +71,10 @@ class Guard:
             *settings.allowed_hosts,
         }
         strict = {"Strict-Transport-Security": "max-age=31536000"} if self.address.scheme == "https" else {}
-        self.headers = _HEADERS | strict
+        # The import map is the one script that stands inside the pages.
+        digest = b64encode(sha256(modules(self.address.path).encode()).digest()).decode()
+        policy = f"{_POLICY}; script-src 'self' 'sha256-{digest}'"
+        self.headers = _HEADERS | strict | {"Content-Security-Policy": policy}
 
     def _known(self, host: str) -> bool:
         """Another site can point its own name at this server, but it cannot own a bare IP address."""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sftlab.analysis.options import Options
 from sftlab.services.jobs import MAX_NAME
-from sftlab.store.models import Analysis, Job, State
+from sftlab.store.models import AnalysisJob, Job, State
 from sftlab.web.templating import absolute
 
 ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
@@ -42,7 +42,7 @@ class Window:
 Paging = Annotated[Window, Depends()]
 
 
-class Page(BaseModel, Generic[Item]):
+class Paged(BaseModel, Generic[Item]):
     items: list[Item]
     total: int
     limit: int
@@ -87,7 +87,7 @@ class AnalysisOut(JobOut):
     has_early_result: bool = Field(description="Whether classical results can be had before the fit ends.")
 
     @classmethod
-    def of(cls, request: Request, analysis: Analysis) -> Self:
+    def of(cls, request: Request, analysis: AnalysisJob) -> Self:
         by_link = hasattr(request.state, "share")
         return cls.from_row(
             analysis,

@@ -8,11 +8,11 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup
 
-from sftlab.analysis.simulation import DEMOS
+from sftlab.planning.demos import DEMOS
 from sftlab.report.markup import environment
 from sftlab.version import __version__
 from sftlab.web.access import csrf_token, service_of
-from sftlab.web.static import static_path
+from sftlab.web.static import modules, static_path
 
 
 def _moment(when: datetime) -> Markup:
@@ -52,6 +52,7 @@ def render(request: Request, template: str, *, status: int = 200, **context: Any
         csrf=csrf_token(request) if user else "",
         share=getattr(request.state, "share", ""),
         url=lambda path, /, **query: url(request, path, **query),
+        modules=Markup(modules(root)),
         static=lambda name: root + static_path(name),
         **context,
     )

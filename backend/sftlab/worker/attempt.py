@@ -15,7 +15,7 @@ from sftlab.services.queue import Claim
 from sftlab.settings import Settings
 from sftlab.store import blobs
 from sftlab.store.database import Sessions, first_line
-from sftlab.store.models import Job, StudyPlan
+from sftlab.store.models import Job, PlanJob
 from sftlab.store.space import DISK_FULL, is_disk_full
 from sftlab.worker.child import Child
 
@@ -29,7 +29,7 @@ def _task(db: Session, claim: Claim) -> tuple[str, dict[str, Any], bytes | None]
     job = db.get(Job, claim.job_id)
     if job is None:
         raise SftlabError("It was deleted.")
-    if not isinstance(job, StudyPlan):
+    if not isinstance(job, PlanJob):
         return job.kind, job.request, blobs.get(db, job.id, blobs.INPUT)
     pilot = blobs.get(db, job.pilot_id, blobs.RESULT) if job.pilot_id else None
     if job.pilot_id and not pilot:

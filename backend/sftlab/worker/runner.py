@@ -14,8 +14,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from sftlab import logs
 from sftlab.errors import SftlabError
-from sftlab.sampling import toolchain
-from sftlab.sampling.runner import available_cores
+from sftlab.models.stan import toolchain
+from sftlab.models.stan.runner import available_cores
 from sftlab.services import queue
 from sftlab.services.broker import TASK, celery_app
 from sftlab.settings import Settings

@@ -3,15 +3,17 @@
 from importlib import import_module
 from typing import Any
 
-from sftlab.analysis import bundle, pipeline, planner
+from sftlab.analysis import pipeline
 from sftlab.analysis.options import Options
+from sftlab.data.dataset import Dataset
+from sftlab.models.stan import toolchain
+from sftlab.planning import planner
 from sftlab.progress import Progress
-from sftlab.sampling import toolchain
-from sftlab.services.analyses import unpack
+from sftlab.report.exports import bundle
 from sftlab.worker.child import Send
 
 # The pipeline imports these only when it needs them. Here the fork server does so once, for every job.
-for _module in ("cmdstanpy", "h5netcdf", "pyarrow.parquet", "sftlab.sampling.smooth"):
+for _module in ("cmdstanpy", "h5netcdf", "pyarrow.parquet", "scipy.stats"):
     import_module(_module)
 
 
@@ -25,7 +27,7 @@ def prepare(send: Send) -> None:
 
 def analysis(send: Send, request: dict[str, Any], trials: bytes, cores: int) -> bytes:
     result = pipeline.analyze(
-        unpack(trials),
+        Dataset.loads(trials),
         Options.model_validate(request),
         progress=_progress(send),
         cores=cores,

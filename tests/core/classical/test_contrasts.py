@@ -4,7 +4,7 @@ import pytest
 from sftlab.core.cells import Sample
 from sftlab.core.classical.contrasts import CONTRASTS
 from sftlab.core.classical.estimators import Empirical
-from sftlab.core.processes import First, Last, Wald
+from sftlab.core.simulation.processes import First, Last, Wald
 
 FRAME = 1 / 60
 A, B, ABSENT = Wald(1, 6, 0.8), Wald(1, 8, 0.8), Wald(1, 7, 0.8)

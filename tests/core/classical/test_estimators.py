@@ -8,7 +8,7 @@ from scipy import stats
 
 from sftlab.core.cells import Sample
 from sftlab.core.classical.estimators import Empirical
-from sftlab.core.processes import Gamma
+from sftlab.core.simulation.processes import Gamma
 
 TRUTH = Gamma(3, 2)
 TIMES = np.array([0.5, 1.0, 1.5, 2.0])

@@ -14,7 +14,7 @@ _NONE = 1e-9
 
 
 @dataclass(frozen=True)
-class Contrast:
+class HazardContrast:
     """A sum of H, or with `reverse` of K, that is zero under the null hypothesis.
 
     `coefficients` gives one for each distribution, given how many there are. An `overlap` test uses only
@@ -53,15 +53,15 @@ def _first_against_rest(n: int) -> list[int]:
     return [1] + [-1] * (n - 1)
 
 
-RACE = Contrast(_first_against_rest, reverse=False)
-EXHAUSTIVE = Contrast(_first_against_rest, reverse=True)
+RACE = HazardContrast(_first_against_rest, reverse=False)
+EXHAUSTIVE = HazardContrast(_first_against_rest, reverse=True)
 
 CONTRASTS = {
     "c_or": RACE,
     "c_and": EXHAUSTIVE,
     "c_stst": EXHAUSTIVE,
-    "c_id": Contrast(lambda n: [1, n - 3] + [-1] * (n - 2), reverse=True),
+    "c_id": HazardContrast(lambda n: [1, n - 3] + [-1] * (n - 2), reverse=True),
     "resilience": RACE,
-    "conflict_contrast": Contrast(lambda _: [1, 1, -1, -1], reverse=False, overlap=True),
+    "conflict_contrast": HazardContrast(lambda _: [1, 1, -1, -1], reverse=False, overlap=True),
 }
 """The contrast that is zero when each functional is at its baseline."""

@@ -13,16 +13,16 @@ from sftlab.core.functionals import sic
 _SIGNS = np.array([1, -1, -1, 1])
 
 
-class Test(NamedTuple):
+class Significance(NamedTuple):
     value: float
     p_value: float
 
 
-def _extremes(contrast: Array, cells: Sequence[Empirical]) -> tuple[Test, Test]:
+def _extremes(contrast: Array, cells: Sequence[Empirical]) -> tuple[Significance, Significance]:
     """The maximum D of a contrast of survivors and of its negative, each with p = exp(-2 N D²)."""
     n = 1 / sum(1 / float(cell.correct.sum() + cell.timeouts.sum()) for cell in cells)
     above, below = max(0.0, float(contrast.max())), max(0.0, -float(contrast.min()))
-    return Test(above, np.exp(-2 * n * above**2)), Test(below, np.exp(-2 * n * below**2))
+    return Significance(above, np.exp(-2 * n * above**2)), Significance(below, np.exp(-2 * n * below**2))
 
 
 def _times(cells: Sequence[Empirical]) -> Array:
@@ -32,23 +32,23 @@ def _times(cells: Sequence[Empirical]) -> Array:
     return times[times <= min(ends, default=np.inf)]
 
 
-def sic_tests(cells: Sequence[Empirical]) -> tuple[Test, Test]:
+def sic_tests(cells: Sequence[Empirical]) -> tuple[Significance, Significance]:
     """D+ and D-, with N = 1 / sum(1 / n) (Houpt & Townsend, 2010)."""
     return _extremes(sic(_times(cells), *cells), cells)
 
 
-def dominance_tests(first: Empirical, second: Empirical) -> tuple[Test, Test]:
+def dominance_tests(first: Empirical, second: Empirical) -> tuple[Significance, Significance]:
     """One-sided asymptotic Kolmogorov-Smirnov tests that `first` is faster, and that it is slower."""
     t = _times([first, second])
     return _extremes(second.survivor(t) - first.survivor(t), [first, second])
 
 
-def _interaction(cells: Sequence[Array]) -> Test:
+def _interaction(cells: Sequence[Array]) -> Significance:
     sizes = np.array([len(cell) for cell in cells])
     contrast = float(_SIGNS @ [cell.mean() for cell in cells])
     df = sizes.sum() - len(cells)
     variance = sum(cell.var() * len(cell) for cell in cells) / df * np.sum(1 / sizes)
-    return Test(contrast, fdtrc(1, df, contrast**2 / variance) if variance > 0 else np.nan)
+    return Significance(contrast, fdtrc(1, df, contrast**2 / variance) if variance > 0 else np.nan)
 
 
 def _ranks(values: Array) -> Array:
@@ -62,7 +62,7 @@ def _ranks(values: Array) -> Array:
     return ranks
 
 
-def mic_tests(rts: Sequence[Array]) -> tuple[Test, Test]:
+def mic_tests(rts: Sequence[Array]) -> tuple[Significance, Significance]:
     """The MIC with the ANOVA's p for the interaction, and with that of the adjusted rank transform (ART).
 
     ART subtracts the mean RT of each trial's row and column, and runs the ANOVA on the ranks of what is left.
@@ -72,4 +72,4 @@ def mic_tests(rts: Sequence[Array]) -> tuple[Test, Test]:
     aligned = np.concatenate([rt - rows[i // 2] - columns[i % 2] for i, rt in enumerate(rts)])
     ranks = np.split(_ranks(aligned), np.cumsum([len(rt) for rt in rts])[:-1])
     anova = _interaction(rts)
-    return anova, Test(anova.value, _interaction(ranks).p_value)
+    return anova, Significance(anova.value, _interaction(ranks).p_value)

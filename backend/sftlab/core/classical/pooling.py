@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from sftlab.core.cells import Array, Cell, Cells, Sample
-from sftlab.core.classical.contrasts import Contrast
+from sftlab.core.classical.contrasts import HazardContrast
 from sftlab.core.classical.estimators import Empirical
 from sftlab.core.terms import Pools, singles_of, targets_of
 
@@ -69,7 +69,7 @@ class Estimates:
         rng = np.random.default_rng([seed, *(level + 2 for pool in pools for cell in pool for level in cell)])
         return [Empirical.resampled(*self._parts(pool, weighted), t, count, rng) for pool in pools]
 
-    def needs_weights(self, pools: Pools, contrasts: Iterable[Contrast]) -> bool:
+    def needs_weights(self, pools: Pools, contrasts: Iterable[HazardContrast]) -> bool:
         """Trials are pooled as they come, as is usual, unless the shares differ enough to matter."""
         mix = balance(pools, self.cells)
         if mix != "chance":

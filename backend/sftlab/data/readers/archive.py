@@ -11,28 +11,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from sftlab.data import limits
+from sftlab.data.readers.formats import ENDINGS
 from sftlab.errors import InputError, Problem
 
-DATA_SUFFIXES = {
-    *(
-        ".csv",
-        ".tsv",
-        ".tab",
-        ".txt",
-        ".dat",
-        ".iqdat",
-        ".asc",
-        ".out",
-        ".prn",
-        ".gz",
-        ".bz2",
-        ".xz",
-        ".zip",
-        "",
-    ),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".rda", ".rdata", ".rds", ".mat"),
-    *(".json", ".jsonl", ".ndjson"),
-}
+DATA_SUFFIXES = {*ENDINGS, ".gz", ".bz2", ".xz", ".zip", ""}
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh9": bz2.open,

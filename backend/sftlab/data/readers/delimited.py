@@ -14,17 +14,17 @@ import pyarrow.csv as arrow
 
 from sftlab.data import limits
 from sftlab.data.design import Layout
-from sftlab.data.numbers import matches
+from sftlab.data.mapping.numbers import matches
+from sftlab.data.mapping.standard import is_standard
 from sftlab.data.readers.grid import COMMENT, SAMPLE, find_table
-from sftlab.data.readers.table import Table, distinct, filled, require_size
-from sftlab.data.standard import is_standard
+from sftlab.data.readers.table import RawTable, distinct, filled, require_size
 from sftlab.errors import InputError, Problem
 
 _HEAD_CHARACTERS = 1_000_000
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])(-?[\d.]+),(\d+(?:[eE][-+]?\d+)?)(?![^\s;|])")
 
 
-def read(text: str, layout: Layout) -> Table:
+def read(text: str, layout: Layout) -> RawTable:
     if "\r" in text:
         text = (
             re.sub("\r+\n|\r", "\n", text)
@@ -142,7 +142,7 @@ def _require_closed_quotes(columns: list[pa.Array], delimiter: str, width: int) 
             raise InputError([Problem(cause, "Remove it or close it.", row=row + 1)])
 
 
-def _aligned(table: Table, grid: list[pa.Array], widths: np.ndarray) -> Table:
+def _aligned(table: RawTable, grid: list[pa.Array], widths: np.ndarray) -> RawTable:
     """Refuse rows with a cell too many, since their values would be read from the wrong columns."""
     if not len(table):
         return table

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sftlab.data.design import Layout
-from sftlab.data.numbers import NUMBER, matches
-from sftlab.data.readers.table import Table, distinct, filled, text, trim
+from sftlab.data.mapping.numbers import NUMBER, matches
+from sftlab.data.mapping.standard import is_standard
+from sftlab.data.readers.table import RawTable, distinct, filled, text, trim
 from sftlab.data.rows import Mask
-from sftlab.data.standard import is_standard
 from sftlab.errors import InputError, Problem
 
 SAMPLE = 200
@@ -20,17 +20,17 @@ COMMENT = r"^(#|%|//)([#% \t]|$)"
 _TOTAL = r"(?i)^((grand )?totals?|sum|means?|averages?|avg|median|sd|stdev|std|count|min|max|n)\b[^\d]*$"
 
 
-def from_rows(rows: Sequence[Sequence[object]], layout: Layout, sheet: str = "") -> Table:
+def from_rows(rows: Sequence[Sequence[object]], layout: Layout, sheet: str = "") -> RawTable:
     columns = [pa.array(map(text, column), pa.string(), size=len(rows)) for column in zip(*rows, strict=True)]
     return find_table(columns, layout, sheet)
 
 
-def find_table(columns: list[pa.Array], layout: Layout, sheet: str = "") -> Table:
+def find_table(columns: list[pa.Array], layout: Layout, sheet: str = "") -> RawTable:
     """The table in a grid whose rows are those of the file."""
     columns = [_unwrapped(trim(column)) for column in columns]
     count = filled(columns)
     if not count.any():
-        return Table.of([], [], sheet)
+        return RawTable.of([], [], sheet)
     comment = matches(columns[0], COMMENT)
     head = _head(count, comment)
     sample = dict(
@@ -59,7 +59,7 @@ def find_table(columns: list[pa.Array], layout: Layout, sheet: str = "") -> Tabl
     used = [i for i, column in enumerate(columns) if names[i] or filled([column]).any()]
     names, columns = distinct(names), [columns[i] for i in used]
     aside = _remarks(columns, count[kept]) | comment[kept] | (np.flatnonzero(kept) < first)
-    return Table(
+    return RawTable(
         [names[i] for i in used], columns, np.flatnonzero(kept) + 1, aside, sheet, header is not None
     )
 

@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 
 from sftlab.data.design import Layout
 from sftlab.data.readers.grid import from_rows
-from sftlab.data.readers.table import Table, require_size, text
+from sftlab.data.readers.table import RawTable, require_size, text
 
 
-def from_frame(frame: pd.DataFrame, sheet: str = "") -> Table:
+def from_frame(frame: pd.DataFrame, sheet: str = "") -> RawTable:
     require_size(*frame.shape)
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(named)
-    return Table.of(map(str, frame.columns), [_column(values) for _, values in frame.items()], sheet)
+    return RawTable.of(map(str, frame.columns), [_column(values) for _, values in frame.items()], sheet)
 
 
 def _column(values: pd.Series) -> pa.Array:
@@ -36,11 +36,13 @@ def _column(values: pd.Series) -> pa.Array:
         )
 
 
-def from_records(records: Sequence[Mapping[str, Any]], sheet: str = "") -> Table:
+def from_records(records: Sequence[Mapping[str, Any]], sheet: str = "") -> RawTable:
     flat = [dict(_flatten(record)) for record in records]
     names = list(dict.fromkeys(name for record in flat for name in record))
     require_size(len(flat), len(names))
-    return Table.of(names, [pa.array([row.get(name) for row in flat], pa.string()) for name in names], sheet)
+    return RawTable.of(
+        names, [pa.array([row.get(name) for row in flat], pa.string()) for name in names], sheet
+    )
 
 
 def _flatten(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -55,7 +57,7 @@ def _flatten(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield prefix + name, json.dumps(value, default=str) if isinstance(value, list) else text(value)
 
 
-def tables_in(item: Any, layout: Layout, path: str = "", shared: Mapping[str, Any] = {}) -> list[Table]:
+def tables_in(item: Any, layout: Layout, path: str = "", shared: Mapping[str, Any] = {}) -> list[RawTable]:
     """Every table in an object. Single values beside a table, such as a participant's ID, become columns."""
     if isinstance(item, pd.DataFrame):
         return [from_frame(item, path)]
@@ -83,7 +85,9 @@ def tables_in(item: Any, layout: Layout, path: str = "", shared: Mapping[str, An
     ]
 
 
-def _in_mapping(item: Mapping[str, Any], layout: Layout, path: str, shared: Mapping[str, Any]) -> list[Table]:
+def _in_mapping(
+    item: Mapping[str, Any], layout: Layout, path: str, shared: Mapping[str, Any]
+) -> list[RawTable]:
     if _is_vector(item.get("columns")) and _is_list(item.get("data")):
         return [from_frame(pd.DataFrame(item["data"], columns=item["columns"], dtype=object), path)]
     if len(item) > 2 and all(isinstance(each, Mapping) and "0" in each for each in item.values()):
@@ -99,13 +103,13 @@ def _in_mapping(item: Mapping[str, Any], layout: Layout, path: str, shared: Mapp
     return tables
 
 
-def _with(table: Table, shared: Mapping[str, Any]) -> Table:
+def _with(table: RawTable, shared: Mapping[str, Any]) -> RawTable:
     added = {name: text(value) for name, value in shared.items() if name not in table.names}
     if not added:
         return table
     require_size(len(table), len(table.names) + len(added))
     columns = [pa.repeat(value[:1000], len(table)) for value in added.values()]
-    wider = Table.of([*table.names, *added], [*table.columns, *columns])
+    wider = RawTable.of([*table.names, *added], [*table.columns, *columns])
     return replace(table, names=wider.names, columns=wider.columns)
 
 

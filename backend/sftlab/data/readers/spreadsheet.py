@@ -11,10 +11,10 @@ from sftlab.data import limits
 from sftlab.data.design import Layout
 from sftlab.data.readers import delimited
 from sftlab.data.readers.grid import from_rows
-from sftlab.data.readers.table import Table, require_size
+from sftlab.data.readers.table import RawTable, require_size
 
 
-def read(data: bytes, layout: Layout) -> list[Table]:
+def read(data: bytes, layout: Layout) -> list[RawTable]:
     has_merges = True
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))

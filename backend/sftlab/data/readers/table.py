@@ -15,7 +15,7 @@ _BLANKS = " \t\r\n\xa0\u2009\u202f\u200b\ufeff"
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     """`numbers` has each row's place in its file; `aside` marks remarks and totals among the trials."""
 
     names: list[str]
@@ -26,7 +26,7 @@ class Table:
     headed: bool = True
 
     @classmethod
-    def of(cls, names: Iterable[str], columns: Sequence[pa.Array], sheet: str = "") -> "Table":
+    def of(cls, names: Iterable[str], columns: Sequence[pa.Array], sheet: str = "") -> "RawTable":
         """A table from a format that names its columns, less its empty rows."""
         columns = [trim(column) for column in columns]
         kept = filled(columns) > 0

@@ -3,14 +3,14 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from sftlab.analysis import fpca
+from sftlab.analysis.group import fpca
 from sftlab.analysis.result import Result
+from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import Figure
 from sftlab.report.figures import checks, curves, group, recipes
 from sftlab.report.figures.recipes import RECIPES
 from sftlab.report.view import View
-from sftlab.sampling.posterior import Key
 
 FPCA = "fpca_"
 GROUP = "The group"
@@ -51,7 +51,7 @@ def of_anyone(result: Result, among: Container[str] | None = None) -> Catalogue:
     }
     merged: Catalogue = {}
     for found in kinds.values():
-        for section, titles in of_participant(result, (found.subject, found.condition), among).items():
+        for section, titles in of_participant(result, found.key, among).items():
             merged.setdefault(section, {}).update(titles)
     return merged
 

@@ -4,20 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sftlab.analysis import checks, extremes
+from sftlab.analysis.fit import model_checks
 from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts import extremes
+from sftlab.core.keys import Key
 from sftlab.errors import InputError
-from sftlab.report import wording as w
 from sftlab.report.drawing.figure import MUTED, PALETTE, Figure, Panel, Series, finite, style
 from sftlab.report.figures.curves import MAIN_COLOUR, cell_order, cell_style, time_title
-from sftlab.sampling.posterior import Key
+from sftlab.report.text import guides
+from sftlab.report.text import notation as w
 
 _TRACE_POINTS = 500
 
 
 def _quantiles(result: Result, key: Key) -> list[Panel]:
     unit, panels = result.dataset.unit, []
-    for cell in sorted(checks.quantiles(result, *key), key=lambda each: cell_order(each.cell)):
+    for cell in sorted(model_checks.quantiles(result, *key), key=lambda each: cell_order(each.cell)):
         points = Series(
             "", cell.observed, cell.median, cell.lower, cell.upper, cell_style(cell.cell)[0], kind="points"
         )
@@ -29,8 +31,8 @@ def _quantiles(result: Result, key: Key) -> list[Panel]:
     return panels
 
 
-def _spreads(result: Result, key: Key) -> list[checks.Spread]:
-    return sorted(checks.prior_against_posterior(result, *key), key=lambda each: cell_order(each.cell))
+def _spreads(result: Result, key: Key) -> list[model_checks.Spread]:
+    return sorted(model_checks.prior_against_posterior(result, *key), key=lambda each: cell_order(each.cell))
 
 
 def _prior_hazards(result: Result, key: Key) -> list[Panel]:
@@ -48,7 +50,7 @@ def _prior_hazards(result: Result, key: Key) -> list[Panel]:
 
 
 def _prior_parameters(result: Result, key: Key) -> list[Panel]:
-    spreads: dict[str, list[checks.Spread]] = {}
+    spreads: dict[str, list[model_checks.Spread]] = {}
     for spread in _spreads(result, key):
         if spread.parameter != "hazard":
             spreads.setdefault(spread.parameter, []).append(spread)
@@ -63,13 +65,13 @@ def _prior_parameters(result: Result, key: Key) -> list[Panel]:
     return panels
 
 
-def _trace_title(trace: checks.Trace) -> str:
+def _trace_title(trace: model_checks.Trace) -> str:
     return f"{trace.name} (R-hat {w.number(trace.rhat, 3)}, ESS {w.count(trace.ess)})"
 
 
 def _traces(result: Result, key: Key) -> list[Panel]:
     panels = []
-    for trace in checks.traces(result, *key):
+    for trace in model_checks.traces(result, *key):
         draw = np.arange(0, trace.draws.shape[1], -(-trace.draws.shape[1] // _TRACE_POINTS))
         series = [
             Series(f"Chain {i + 1}", draw + 1.0, chain[draw], colour=style(i)[0], kind="thin")
@@ -85,7 +87,7 @@ def _histogram(name: str, edges: np.ndarray, heights: np.ndarray, colour: str) -
 
 def _ranks(result: Result, key: Key) -> list[Panel]:
     panels = []
-    for trace in checks.traces(result, *key):
+    for trace in model_checks.traces(result, *key):
         edges, even = np.linspace(0, 100, trace.ranks.shape[1] + 1), float(trace.ranks.mean())
         series = [_histogram(f"Chain {i + 1}", edges, row, style(i)[0]) for i, row in enumerate(trace.ranks)]
         top = max(2 * even, 1.05 * float(trace.ranks.max()))
@@ -107,20 +109,19 @@ def _extremes(result: Result, key: Key) -> list[Panel]:
     return [Panel("", series, "Size of the SIC's extreme", "Posterior density")]
 
 
-_READ = checks.HOW_TO_READ
 _SPREAD = "Medians with central 95% intervals."
 CHECKS: dict[str, tuple[Figure, Callable[[Result, Key], list[Panel]]]] = {
-    "qq": (Figure("Predicted against observed RTs (Q-Q)", [], _SPREAD, _READ["qq"]), _quantiles),
+    "qq": (Figure("Predicted against observed RTs (Q-Q)", [], _SPREAD, guides.CHECKS["qq"]), _quantiles),
     "prior_hazard": (
-        Figure("Prior against posterior: hazards", [], _SPREAD, _READ["prior_posterior"]),
+        Figure("Prior against posterior: hazards", [], _SPREAD, guides.CHECKS["prior_posterior"]),
         _prior_hazards,
     ),
     "prior_parameters": (
-        Figure("Prior against posterior: parameters", [], _SPREAD, _READ["prior_posterior"]),
+        Figure("Prior against posterior: parameters", [], _SPREAD, guides.CHECKS["prior_posterior"]),
         _prior_parameters,
     ),
-    "trace": (Figure("Trace plots", [], "The parameters that mixed worst.", _READ["trace"]), _traces),
-    "rank": (Figure("Rank plots", [], "The parameters that mixed worst.", _READ["rank"]), _ranks),
-    "extremes": (Figure("Posteriors of D+ and D−", [], "", extremes.HOW_TO_READ), _extremes),
+    "trace": (Figure("Trace plots", [], "The parameters that mixed worst.", guides.CHECKS["trace"]), _traces),
+    "rank": (Figure("Rank plots", [], "The parameters that mixed worst.", guides.CHECKS["rank"]), _ranks),
+    "extremes": (Figure("Posteriors of D+ and D−", [], "", guides.EXTREMES), _extremes),
 }
 """Each figure's words, and what makes its panels."""

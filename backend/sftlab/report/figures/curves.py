@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from sftlab.analysis import empirical
-from sftlab.analysis.curve import Curve, Source
+from sftlab.analysis.curves import empirical
+from sftlab.analysis.curves.record import Curve, Source
 from sftlab.analysis.result import Result
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
+from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED, Term
 from sftlab.errors import InputError
 from sftlab.report import view as views
@@ -29,7 +30,6 @@ from sftlab.report.drawing.figure import (
 )
 from sftlab.report.figures.recipes import CURVES, Recipe
 from sftlab.report.view import View
-from sftlab.sampling.posterior import Key
 
 MAX_OVERLAID_BANDS = 4
 MAIN_COLOUR = "#1d4f7c"
@@ -141,7 +141,7 @@ def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View) 
     y_range = y_limits(scaled, functional.baseline, unstable=unstable)
     if function in ("survivor", "cdf", "redundant_cdf"):
         y_range = (-0.03, 1.03)
-    y_title = "Assessment, A(t)" if function.startswith("assessment") else functional.title
+    y_title = "Assessment, A(t)" if functional.family == "assessment" else functional.title
     y_title += f", per {unit}" if functional.rate else ""
     return Panel(functional.title, drawn, time_title(unit), y_title, functional.baseline, y_range=y_range)
 

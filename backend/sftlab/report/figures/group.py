@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from sftlab.analysis.findings import Estimate
-from sftlab.analysis.fpca import Fpca, fpca
+from sftlab.analysis.group.fpca import Fpca, fpca
 from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.findings import Estimate
 from sftlab.errors import InputError
-from sftlab.report import wording as w
 from sftlab.report.drawing.figure import INK, PALETTE, Figure, Panel, Series, style, with_common_y, y_limits
 from sftlab.report.figures.curves import MAIN_COLOUR
 from sftlab.report.figures.recipes import CURVES
+from sftlab.report.text import notation as w
+from sftlab.report.text import omissions
 from sftlab.report.view import Components, View
 
 ESTIMATES = {"capacity_summary": "Average capacity of each participant", "mic": "MIC of each participant"}
@@ -72,9 +73,10 @@ def components(result: Result, function: str, view: View) -> Figure:
     """Functional PCA: the curves, the mean moved by each component, and the participants' scores."""
     found = decompose(result, function, view)
     functional, time = CURVES[function], found.time
+    time_title = "Time" if view.align == "none" else f"Time from the {view.align} RT"
     titles = (
-        f"{found.time_label} ({result.dataset.unit})",
-        "A(t)" if function.startswith("assess") else functional.title,
+        f"{time_title} ({result.dataset.unit})",
+        "A(t)" if functional.family == "assessment" else functional.title,
     )
     mean = Series("Mean", time, found.mean, colour=INK)
     curves = [Series("", time, curve, colour=PALETTE[5], kind="thin") for curve in found.curves]
@@ -109,6 +111,6 @@ def components(result: Result, function: str, view: View) -> Figure:
     return Figure(
         f"Functional PCA: {functional.title}",
         panels,
-        " ".join([f"Curves are {registered}.", *found.notes]),
+        " ".join([f"Curves are {registered}.", *omissions.of_components(found)]),
         reading,
     )

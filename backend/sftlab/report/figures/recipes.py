@@ -2,14 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
-from sftlab.analysis import bounds, checks, empirical
+from sftlab.analysis.curves import empirical
 from sftlab.core.cells import SIC_CELLS, Rule, label
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
 from sftlab.core.terms import CAPACITY_OF
+from sftlab.report.text import guides
 
 CURVES = FUNCTIONALS | empirical.EMPIRICAL
+USUAL = (*CELL_FUNCTIONS, "sic", "c_or", "c_and", "c_stst", "resilience", "conflict_contrast")
+"""The functions in `curves.csv`, which every analysis writes. The others are computed when asked for."""
+
 CAPACITY = "capacity"
 """Stands for the coefficient of each condition's stopping rule, or for OR and AND where there is none."""
 
@@ -44,68 +49,50 @@ class Recipe:
         return [name for name in wanted if name in supported]
 
 
-_READING = {
-    "sic": (
-        "Above 0 suggests parallel OR, below 0 parallel AND, and flat serial OR. A dip and then a peak "
-        "suggest serial AND if they are of equal area, and coactive if the peak is larger."
-    ),
-    CAPACITY: (
-        "Below 1, responses are slower than independent parallel channels would give (limited capacity); "
-        "above 1 they are faster (super capacity)."
-    ),
-    "influence": "The share of trials still without a response. HH should fall first and LL last.",
-    "survivor": "The share of trials still without a response. A faster cell's curve lies further left.",
-    "hazard": "How likely a response is just now, given that none has come yet. Higher means faster.",
-    "resilience": "Below 1, two targets are found more slowly than the cells with a distractor predict.",
-    "conflict_contrast": "Away from 0, a distractor's salience changes how fast the target is found.",
-    "difference": "Below 0 is slower than the unlimited-capacity prediction, and above 0 is faster.",
-    "bounds": "A curve outside the bounds cannot come from parallel channels that keep their speed.",
-}
+_BOUNDED_RULES: tuple[Rule, ...] = ("or", "and")
+_BOUNDED = {"ratio_bound": "capacity space", "bound": "distribution functions"}
 
 
 def _recipes() -> dict[str, Recipe]:
     factorial = tuple(map(label, SIC_CELLS))
     recipes = {
-        "sic": Recipe("Survivor interaction contrast", MAIN, ("sic",), _READING["sic"]),
-        CAPACITY: Recipe("Capacity coefficient", MAIN, (CAPACITY,), _READING[CAPACITY]),
+        "sic": Recipe("Survivor interaction contrast", MAIN, ("sic",), guides.CURVES["sic"]),
+        CAPACITY: Recipe("Capacity coefficient", MAIN, (CAPACITY,), guides.CURVES[CAPACITY]),
         "influence": Recipe(
-            "Survivors of the SIC cells", MAIN, ("survivor",), _READING["influence"], cells=factorial
+            "Survivors of the SIC cells", MAIN, ("survivor",), guides.CURVES["influence"], cells=factorial
         ),
     }
     for name, functional in CELL_FUNCTIONS.items():
-        recipes[name] = Recipe(functional.title, DISTRIBUTIONS, (name,), _READING.get(name, ""))
+        recipes[name] = Recipe(functional.title, DISTRIBUTIONS, (name,), guides.CURVES.get(name, ""))
     recipes["capacity_by_salience"] = Recipe(
-        "Capacity by salience", WORKLOAD, (CAPACITY,), _READING[CAPACITY], cells="salience"
+        "Capacity by salience", WORKLOAD, (CAPACITY,), guides.CURVES[CAPACITY], cells="salience"
     )
-    bounded = {
-        name for group in bounds.OVERLAYS.values() for name in group if "bound" in name or "cdf" in name
-    }
-    for name, functional in FUNCTIONALS.items():
-        if name not in recipes and name not in bounded:
-            reading = _READING.get(name) or _READING[CAPACITY if functional.ratio else "difference"]
+    for name, functional in CURVES.items():
+        if functional.family in ("ratio", "difference"):
+            reading = guides.CURVES.get(name) or guides.CURVES[CAPACITY if functional.ratio else "difference"]
             recipes[name] = Recipe(functional.title, WORKLOAD, (name,), reading)
-    for name, (curve, *guides) in bounds.OVERLAYS.items():
-        space = "capacity space" if name.startswith("c_") else "distribution functions"
-        title = f"{name.removeprefix('c_').upper()} bounds, {space}"
-        recipes[f"{name}_bounds"] = Recipe(title, BOUNDS, (curve,), _READING["bounds"], tuple(guides))
-    for name in (name for name in empirical.EMPIRICAL if name not in FUNCTIONALS):
-        if not name.startswith("assessment_"):
-            recipes[name] = Recipe(CURVES[name].title, VARIANCES, (name,))
-        elif name.endswith("_correct_fast"):
-            model = name.removesuffix("_correct_fast")
-            four = tuple(each for each in empirical.EMPIRICAL if each.startswith(model))
-            _, rule, task = model.split("_")
-            title = f"Assessment, {rule.upper()}{'' if task == 'any' else ' ' + task}"
-            recipes[model] = Recipe(title, ASSESSMENT, four, empirical.ASSESSMENT_GUIDE)
+    for (family, space), rule in product(_BOUNDED.items(), _BOUNDED_RULES):
+        curve = CAPACITY_OF[rule] if family == "ratio_bound" else "redundant_cdf"
+        lines = tuple(name for name, each in CURVES.items() if (each.family, each.rule) == (family, rule))
+        name = f"{curve if family == 'ratio_bound' else rule}_bounds"
+        title = f"{rule.upper()} bounds, {space}"
+        recipes[name] = Recipe(title, BOUNDS, (curve,), guides.CURVES["bounds"], lines)
+    for model, about in empirical.ASSESSMENT_MODELS.items():
+        four = tuple(name for name, each in empirical.ASSESSMENTS.items() if each.model == model)
+        title = f"Assessment, {about.title}"
+        recipes[f"assessment_{model}"] = Recipe(title, ASSESSMENT, four, guides.ASSESSMENT)
+    for name, functional in CURVES.items():
+        if functional.family == "variance":
+            recipes[name] = Recipe(functional.title, VARIANCES, (name,))
     recipes["fit"] = Recipe(
         "Observed curves over the bands",
         CHECKS,
         ("survivor", "sic", CAPACITY),
-        checks.HOW_TO_READ["empirical"],
+        guides.CHECKS["empirical"],
         against="empirical",
     )
     recipes["prior"] = Recipe(
-        "Prior bands", CHECKS, ("sic", CAPACITY), checks.HOW_TO_READ["prior_curves"], against="prior"
+        "Prior bands", CHECKS, ("sic", CAPACITY), guides.CHECKS["prior_curves"], against="prior"
     )
     return recipes
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.functionals import sic
-from sftlab.core.systems import system
-from sftlab.report import wording as w
+from sftlab.core.simulation.systems import system
 from sftlab.report.drawing.figure import Panel, Series
 from sftlab.report.figures.curves import MAIN_COLOUR, time_title
+from sftlab.report.text import notation as w
 
 
 @cache

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from sftlab.analysis.classical.records import Statistic
 from sftlab.analysis.result import Result
 from sftlab.errors import InputError
-from sftlab.report import figures, spreadsheets
-from sftlab.report.sentences import verdicts
-from sftlab.report.tables import bayesian, tests, trials
+from sftlab.report import figures
+from sftlab.report.tables import bayesian, classical, trials
 from sftlab.report.tables.scope import Scope
 from sftlab.report.tables.table import Table
+from sftlab.report.text.labels import verdicts
 from sftlab.report.view import TableView
 
 
-class Entry(NamedTuple):
+class TableSpec(NamedTuple):
     """`from_draws` marks the tables that are computed anew from draws, at a cost for each participant."""
 
     title: str
@@ -28,51 +29,68 @@ def _any(attribute: str) -> Callable[[Result], bool]:
     return lambda result: any(getattr(found, attribute) for found in result.findings.participants)
 
 
-def _tested(prefix: str) -> Callable[[Result], bool]:
-    return lambda result: bool(result.tables["classical"]["statistic"].str.match(prefix).any())
+def _tested(wanted: Callable[[Statistic], bool]) -> Callable[[Result], bool]:
+    return lambda result: any(map(wanted, result.classical.statistics))
 
 
 def _compared(result: Result) -> bool:
-    return "comparison" in result.tables
+    return result.comparison is not None
 
 
 TABLES = {
-    "architecture": Entry("Architecture", bayesian.architecture, _any("architecture")),
-    "capacity": Entry("Capacity", bayesian.capacity, _any("capacity")),
-    "counts": Entry(
+    "architecture": TableSpec("Architecture", bayesian.architecture, _any("architecture")),
+    "capacity": TableSpec("Capacity", bayesian.capacity, _any("capacity")),
+    "counts": TableSpec(
         "Participants with each verdict", bayesian.counts, lambda r: any(map(any, verdicts(r).values()))
     ),
-    "support": Entry("Support for each architecture", bayesian.support, _any("architecture")),
-    "population": Entry(
+    "support": TableSpec("Support for each architecture", bayesian.support, _any("architecture")),
+    "population": TableSpec(
         "Population estimates",
         bayesian.population,
         lambda r: any(g.mic or g.capacity for g in r.findings.groups),
     ),
-    "prevalence": Entry(
+    "prevalence": TableSpec(
         "Prevalence of architectures",
         bayesian.prevalence,
         lambda r: any(g.prevalence for g in r.findings.groups),
     ),
-    "contrasts": Entry("Contrasts between conditions", bayesian.contrasts, lambda r: r.findings.contrasts),
-    "sensitivity": Entry("Verdicts under other priors", bayesian.sensitivity, _any("refits")),
-    "null_model": Entry("Null model: WAIC and LOO", bayesian.null_model, _compared),
-    "null_model_group": Entry("Null model: the group", bayesian.null_model_group, _compared),
-    "extremes": Entry("Posterior D+ and D−", bayesian.sic_extremes, _any("architecture"), from_draws=True),
-    "classical": Entry("Classical tests", tests.summary, _tested("d_plus|cz_(or|and|stst)$"), False),
-    "classical_full": Entry("Classical tests in full", tests.main, _tested(""), False),
-    "classical_salience": Entry(
-        "Classical capacity tests by salience", tests.secondary, _tested("cz_[a-z]+_"), False
+    "contrasts": TableSpec(
+        "Contrasts between conditions", bayesian.contrasts, lambda r: r.findings.contrasts
     ),
-    "classical_group": Entry(
-        "Classical group tests",
-        tests.group,
-        lambda r: (r.tables["classical_group"]["participants"] > 1).any(),
+    "sensitivity": TableSpec("Verdicts under other priors", bayesian.sensitivity, _any("refits")),
+    "null_model": TableSpec("Null model: WAIC and LOO", bayesian.null_model, _compared),
+    "null_model_group": TableSpec("Null model: the group", bayesian.null_model_group, _compared),
+    "extremes": TableSpec(
+        "Posterior D+ and D−", bayesian.sic_extremes, _any("architecture"), from_draws=True
+    ),
+    "classical": TableSpec(
+        "Classical tests", classical.summary, _tested(classical.REPORTED.__contains__), False
+    ),
+    "classical_full": TableSpec(
+        "Classical tests in full", classical.main, _tested(lambda each: each.is_main), False
+    ),
+    "classical_salience": TableSpec(
+        "Classical capacity tests by salience",
+        classical.secondary,
+        _tested(lambda each: not each.is_main),
         False,
     ),
-    "bounds": Entry("Race-model bounds", tests.violations, _tested("cz_or$"), False, from_draws=True),
-    "convergence": Entry("Convergence", bayesian.convergence, lambda result: result.diagnostics),
-    "cells": Entry("Trials by cell", trials.cells, lambda result: True, False),
-    "exclusions": Entry("Rows used and removed", trials.exclusions, lambda result: True, False),
+    "classical_group": TableSpec(
+        "Classical group tests",
+        classical.group,
+        lambda r: any(each.participants > 1 for each in r.classical.groups),
+        False,
+    ),
+    "bounds": TableSpec(
+        "Race-model bounds",
+        classical.violations,
+        _tested(Statistic.capacity("or").__eq__),
+        False,
+        from_draws=True,
+    ),
+    "convergence": TableSpec("Convergence", bayesian.convergence, lambda result: result.diagnostics),
+    "cells": TableSpec("Trials by cell", trials.cells, lambda result: True, False),
+    "exclusions": TableSpec("Rows used and removed", trials.exclusions, lambda result: True, False),
 }
 
 
@@ -88,7 +106,7 @@ def of_components(result: Result) -> dict[str, str]:
 def find(result: Result, name: str, view: TableView) -> Table | None:
     """None if the table has no rows for these participants."""
     if name.startswith(figures.FPCA):
-        return tests.scores(
+        return classical.scores(
             figures.group.decompose(result, name.removeprefix(figures.FPCA), view), result.dataset.unit
         )
     if name not in TABLES:
@@ -109,9 +127,3 @@ def build(result: Result, name: str, view: TableView) -> Table:
 def every(result: Result) -> dict[str, Table]:
     found = {name: find(result, name, TableView()) for name in catalogue(result)}
     return {name: table for name, table in found.items() if table}
-
-
-def workbook(result: Result, built: dict[str, Table] | None = None) -> bytes:
-    """Every table as a sheet, after the tidy table of participants."""
-    sheets = {name: table.frame() for name, table in (built or every(result)).items()}
-    return spreadsheets.xlsx({"participants": result.participants} | sheets)

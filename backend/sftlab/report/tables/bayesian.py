@@ -4,25 +4,23 @@ from collections import Counter
 
 import pandas as pd
 
-from sftlab.analysis import comparison, extremes
-from sftlab.analysis.architecture import RULED_OUT
-from sftlab.analysis.findings import ArchitectureFinding, Estimate, Finding
+from sftlab.analysis.fit import null_comparison
+from sftlab.analysis.verdicts import extremes
+from sftlab.analysis.verdicts.architecture import RULED_OUT
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, Estimate
+from sftlab.core.keys import Key
 from sftlab.data.dataset import natural
-from sftlab.report import sentences
-from sftlab.report import wording as w
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import Column, Table, estimates, intervals, numbers, text
+from sftlab.report.tables.table import Table, TableColumn, estimates, intervals, numbers, text
+from sftlab.report.text import guides, labels, sentences
+from sftlab.report.text import notation as w
 
 _CRI = "CrI = credible interval."
 
 
-def _keys(people: list[Finding]) -> list[tuple[str, str]]:
-    return [(found.subject, found.condition) for found in people]
-
-
-def _architectures(scope: Scope) -> tuple[list[tuple[str, str]], list[ArchitectureFinding]]:
+def _architectures(scope: Scope) -> tuple[list[Key], list[ArchitectureFinding]]:
     people = [found for found in scope.findings if found.architecture]
-    return _keys(people), [found.architecture for found in people if found.architecture]
+    return [found.key for found in people], [found.architecture for found in people if found.architecture]
 
 
 def architecture(scope: Scope) -> Table | None:
@@ -30,7 +28,7 @@ def architecture(scope: Scope) -> Table | None:
     if not keys:
         return None
     columns = [
-        text("Compatible", "compatible", map(sentences.compatible, found)),
+        text("Compatible", "compatible", (str(labels.architecture(each)) for each in found)),
         text("Best supported", "architecture", (each.best and w.ARCHITECTURES[each.best] for each in found)),
         text(
             "Selective influence",
@@ -75,18 +73,22 @@ def capacity(scope: Scope) -> Table | None:
         "C = capacity coefficient (posterior median); 1 is unlimited capacity. Departures are the times at "
         f"which the 95% simultaneous band excludes 1. {_CRI}"
     )
-    return Table("Workload Capacity of Each Participant", columns, note, _keys(people)) if people else None
+    return (
+        Table("Workload Capacity of Each Participant", columns, note, [found.key for found in people])
+        if people
+        else None
+    )
 
 
-def _mixed(column: Column, other: Column, use_other: list[bool]) -> Column:
+def _mixed(column: TableColumn, other: TableColumn, use_other: list[bool]) -> TableColumn:
     """A column whose rows are written with either of two numbers of decimals."""
     written = [b if use else a for a, b, use in zip(column.written, other.written, use_other, strict=True)]
-    return Column(column.header, written, column.data)
+    return TableColumn(column.header, written, column.data)
 
 
 def _measure(
     scope: Scope, header: str, name: str, values: list[Estimate], is_mic: list[bool]
-) -> list[Column]:
+) -> list[TableColumn]:
     ratios, times = (estimates(header, name, values, digits) for digits in (2, scope.digits))
     return [_mixed(ratio, time, is_mic) for ratio, time in zip(ratios, times, strict=True)]
 
@@ -168,13 +170,13 @@ def sensitivity(scope: Scope) -> Table | None:
     ]
     note = "Prior width is relative to that of the main analysis."
     return (
-        Table("Verdicts Under Other Priors", columns, note, _keys([found for found, _ in rows]))
+        Table("Verdicts Under Other Priors", columns, note, [found.key for found, _ in rows])
         if rows
         else None
     )
 
 
-def _criteria(rows: pd.DataFrame) -> list[Column]:
+def _criteria(rows: pd.DataFrame) -> list[TableColumn]:
     headers = {
         "waic_full": "WAIC full",
         "waic_null": "WAIC null",
@@ -196,16 +198,16 @@ def _criteria(rows: pd.DataFrame) -> list[Column]:
 
 
 def null_model(scope: Scope) -> Table | None:
-    rows, keys = scope.own(scope.result.tables.get("comparison"))
+    rows, keys = scope.own(scope.result.comparison)
     title = "Full Model Against the Unlimited-Capacity Null"
-    return Table(title, _criteria(rows), comparison.HOW_TO_READ, keys) if keys else None
+    return Table(title, _criteria(rows), guides.NULL_MODEL, keys) if keys else None
 
 
 def null_model_group(scope: Scope) -> Table | None:
-    own, keys = scope.own(scope.result.tables.get("comparison"))
+    own, keys = scope.own(scope.result.comparison)
     if not keys:
         return None
-    rows = comparison.group(own)
+    rows = null_comparison.group(own)
     lead = [
         text("Condition", "condition", rows["condition"]),
         numbers("*n*", "participants", rows["participants"], 0),
@@ -213,7 +215,7 @@ def null_model_group(scope: Scope) -> Table | None:
     return Table(
         "Full Model Against the Null, Summed Over Participants",
         lead + _criteria(rows),
-        comparison.HOW_TO_READ,
+        guides.NULL_MODEL,
     )
 
 
@@ -227,15 +229,13 @@ def sic_extremes(scope: Scope) -> Table | None:
             *estimates(f"*D*{sign}", f"d_{name}", sizes, 3),
             numbers(f"*P*(*D*{sign} > null)", f"p_{name}", chances, w.probability),
         ]
-    return (
-        Table("Posterior Extremes of the SIC", columns, extremes.HOW_TO_READ, list(found)) if found else None
-    )
+    return Table("Posterior Extremes of the SIC", columns, guides.EXTREMES, list(found)) if found else None
 
 
 def counts(scope: Scope) -> Table | None:
-    verdicts = sentences.verdicts(scope.result)
+    verdicts = labels.verdicts(scope.result)
     found = Counter(
-        (key[1], question, label.split(":")[0])
+        (key.condition, question, label.word)
         for key in scope.keys
         for question, label in zip(
             ("Architecture", "Selective influence", "Capacity"), verdicts[key], strict=True

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import pandas as pd
 
-from sftlab.analysis import classical
-from sftlab.analysis.findings import Finding, GroupFinding
+from sftlab.analysis.classical.records import Classical, ParticipantTests
+from sftlab.analysis.classical.study import at_level
 from sftlab.analysis.result import Result
-from sftlab.report import wording as w
-from sftlab.sampling.posterior import Key
+from sftlab.analysis.verdicts.findings import Finding, GroupFinding
+from sftlab.core.keys import Key
+from sftlab.report.text import notation as w
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,18 @@ class Scope:
         return [group for group in self.result.findings.groups if group.condition in self.conditions]
 
     @cached_property
-    def tests(self) -> dict[str, pd.DataFrame]:
-        result = self.result
-        if self.alpha == result.options.alpha:
-            return result.tables
-        return classical.tables(result.dataset, result.options.model_copy(update={"alpha": self.alpha}))
+    def classical(self) -> Classical:
+        return at_level(self.result.classical, self.result.dataset, self.alpha)
+
+    @property
+    def tests(self) -> list[ParticipantTests]:
+        return [self.result.tests[key] for key in self.keys]
 
     def own(self, table: pd.DataFrame | None) -> tuple[pd.DataFrame, list[Key]]:
         """These participants' rows, in their order, with the key of each row."""
         if table is None:
             return pd.DataFrame(), []
         place = {key: i for i, key in enumerate(self.keys)}
-        keys = list(zip(table["subject"].tolist(), table["condition"].tolist(), strict=True))
+        keys = list(map(Key, table["subject"], table["condition"]))
         rows = sorted((i for i, key in enumerate(keys) if key in place), key=lambda i: place[keys[i]])
         return table.iloc[rows], [keys[i] for i in rows]

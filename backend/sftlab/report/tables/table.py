@@ -8,10 +8,10 @@ from typing import Any, Literal
 import pandas as pd
 from markupsafe import Markup
 
-from sftlab.analysis.findings import Estimate
+from sftlab.analysis.verdicts.findings import Estimate
+from sftlab.core.keys import Key
 from sftlab.report import markup, spreadsheets
-from sftlab.report import wording as w
-from sftlab.sampling.posterior import Key
+from sftlab.report.text import notation as w
 
 Format = Literal["html", "tex", "csv", "xlsx", "json"]
 
@@ -26,7 +26,7 @@ _WRAPPED = r">{\raggedright\arraybackslash}p{0.19\linewidth}"
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     """`written` is what a reader sees; `data` holds the unrounded values, under names for a program.
 
     In `header`, letters between asterisks are in italics.
@@ -43,7 +43,7 @@ class Column:
         return not self.numeric and any(len(cell) > 20 for cell in self.written)
 
 
-def _stacked(column: Column) -> str:
+def _stacked(column: TableColumn) -> str:
     """A heading for LaTeX, on two lines where one would be much wider than the column."""
     first, space, rest = column.header.partition(" ")
     if not space or column.wraps or "*" in rest or len(column.header) < max(map(len, column.written)) + 4:
@@ -52,27 +52,33 @@ def _stacked(column: Column) -> str:
     return rf"\shortstack[{side}]{{{markup.latex_header(first)}\\{markup.latex(rest)}}}"
 
 
-def text(header: str, name: str, values: Iterable[str | None]) -> Column:
+def text(header: str, name: str, values: Iterable[str | None]) -> TableColumn:
     values = list(values)
-    return Column(header, [value or w.MISSING for value in values], {name: values}, numeric=False)
+    return TableColumn(header, [value or w.MISSING for value in values], {name: values}, numeric=False)
 
 
-def numbers(header: str, name: str, values: Iterable[Any], write: Callable[[Any], str] | int = 2) -> Column:
+def numbers(
+    header: str, name: str, values: Iterable[Any], write: Callable[[Any], str] | int = 2
+) -> TableColumn:
     """`write` is a number of decimals, or one of the functions in `wording`."""
     values = list(values)
     written = [w.number(value, write) if isinstance(write, int) else write(value) for value in values]
-    return Column(header, written, {name: values})
+    return TableColumn(header, written, {name: values})
 
 
-def intervals(header: str, name: str, values: Iterable[Estimate | None], digits: int = 2) -> Column:
+def intervals(header: str, name: str, values: Iterable[Estimate | None], digits: int = 2) -> TableColumn:
     values = list(values)
     limits = {
         f"{name}_{end}": [value and getattr(value, end) for value in values] for end in ("lower", "upper")
     }
-    return Column(header, [w.interval(value, digits) if value else w.MISSING for value in values], limits)
+    return TableColumn(
+        header, [w.interval(value, digits) if value else w.MISSING for value in values], limits
+    )
 
 
-def estimates(header: str, name: str, values: Iterable[Estimate | None], digits: int = 2) -> list[Column]:
+def estimates(
+    header: str, name: str, values: Iterable[Estimate | None], digits: int = 2
+) -> list[TableColumn]:
     values = list(values)
     medians = numbers(header, name, [value and value.median for value in values], digits)
     return [medians, intervals("95% CrI", name, values, digits)]
@@ -83,7 +89,7 @@ class Table:
     """With `keys`, each row belongs to a participant and a condition, which `columns` leave out."""
 
     title: str
-    columns: list[Column]
+    columns: list[TableColumn]
     note: str = ""
     keys: Sequence[Key] = ()
 
@@ -91,7 +97,7 @@ class Table:
         return len(self.columns[0].written)
 
     @property
-    def shown(self) -> list[Column]:
+    def shown(self) -> list[TableColumn]:
         if not self.keys:
             return self.columns
         subjects, conditions = zip(*self.keys, strict=True)

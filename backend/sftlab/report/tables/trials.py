@@ -1,11 +1,10 @@
 """The tables that describe the trials."""
 
-from sftlab.analysis.result import Result
 from sftlab.core.cells import describe, label
 from sftlab.data.dataset import USED
-from sftlab.report import wording as w
 from sftlab.report.tables.scope import Scope
 from sftlab.report.tables.table import Table, numbers, text
+from sftlab.report.text import notation as w
 
 
 def cells(scope: Scope) -> Table:
@@ -36,18 +35,12 @@ def cells(scope: Scope) -> Table:
     return Table("Trials, Accuracy and Response Times by Cell", columns, note, [key for key, _, _ in rows])
 
 
-def reasons(result: Result) -> dict[str, int]:
-    """The input's rows by what became of them, the used ones first."""
-    counts = result.dataset.ledger.groupby("reason", sort=False, observed=True)["trials"].sum()
-    return {USED: len(result.dataset.trials)} | {str(k): int(n) for k, n in counts.items() if k != USED and n}
-
-
 def exclusions(scope: Scope) -> Table:
-    counts = reasons(scope.result)
+    counts = scope.result.dataset.reasons()
     total = sum(counts.values())
     columns = [
         text("Rows", "reason", ("Analysed" if reason == USED else f"Removed: {reason}" for reason in counts)),
         numbers("*n*", "trials", counts.values(), 0),
         numbers("%", "percent", (100 * n / total for n in counts.values()), 1),
     ]
-    return Table("What Became of Each Input Row", columns, f"The input had {w.plural(total, 'row')} in all.")
+    return Table("What Became of Each Input Row", columns, f"The input had {w.counted(total, 'row')} in all.")

@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator
 
-from sftlab.analysis import method
+from sftlab.analysis.classical.records import D_PLUS
 from sftlab.analysis.result import Result
 from sftlab.core.cells import MIN_TRIALS, estimable
 from sftlab.data.dataset import USED
-from sftlab.report import wording as w
-from sftlab.report.tables.trials import reasons
+from sftlab.models.registry import MODELS
+from sftlab.models.stan.diagnostics import MAX_RHAT, MIN_ESS
+from sftlab.report.text import notation as w
+from sftlab.report.text import rules
 from sftlab.report.text.references import cite
-from sftlab.sampling.diagnostics import MAX_RHAT, MIN_ESS
-from sftlab.sampling.paper_hierarchy import MAX_OBSERVERS
 
 
 def _data(result: Result) -> Iterator[str]:
-    dataset, counts = result.dataset, reasons(result)
+    dataset, counts = result.dataset, result.dataset.reasons()
     subjects, conditions = (dict.fromkeys(names) for names in zip(*dataset.groups, strict=True))
     total, used = sum(counts.values()), counts.pop(USED)
     if counts:
         removed = w.listing(f"{w.count(n)} ({reason})" for reason, n in counts.items())
-        yield f"Of {w.plural(total, 'input row')}, we removed {removed}."
+        yield f"Of {w.counted(total, 'input row')}, we removed {removed}."
     yield (
-        f"We analysed {w.plural(used, 'trial')} from {w.plural(len(subjects), 'participant')} in "
-        f"{w.plural(len(conditions), 'condition')}{'' if counts else ', and removed none'}."
+        f"We analysed {w.counted(used, 'trial')} from {w.counted(len(subjects), 'participant')} in "
+        f"{w.counted(len(conditions), 'condition')}{'' if counts else ', and removed none'}."
     )
     if ruled := [
         f"{w.RULES[rule]} in condition {name}" for name in conditions if (rule := dataset.rules.get(name))
@@ -32,7 +32,7 @@ def _data(result: Result) -> Iterator[str]:
         yield f"No stopping rule was declared for {w.listing(unruled)}, so capacity was not judged there."
     if thin := sum(len(cells) - len(estimable(cells)) for cells in dataset.groups.values()):
         yield (
-            f"No curve was estimated for {w.plural(thin, 'cell')} with under {MIN_TRIALS} correct responses."
+            f"No curve was estimated for {w.counted(thin, 'cell')} with under {MIN_TRIALS} correct responses."
         )
     if result.posterior is not None:
         if not (dataset.trials["correct"] | dataset.trials["timeout"]).all():
@@ -60,27 +60,6 @@ def _framework(result: Result) -> Iterator[str]:
         )
 
 
-def _paper(result: Result) -> Iterator[str]:
-    options = result.options
-    bins = "of its own" if options.binning == "cell" else "common to the participant's cells"
-    shift = {
-        "cell": "after subtracting the cell's fastest response time",
-        "common": "after subtracting the participant's fastest response time",
-        "none": "with no shift",
-    }[options.shift]
-    yield (
-        "Each cell's hazard function was estimated by the hierarchical piecewise-exponential model "
-        f"{cite('houpt2016')}, in seconds, on up to {options.bins} quantile bins {bins}, {shift}."
-    )
-    yield (
-        "Log hazards followed a stationary first-order autoregressive process, whose mean and transformed "
-        "coefficient had normal hierarchical priors over cells and over the participants of a condition "
-        f"(at most {MAX_OBSERVERS} in one hierarchy). The grand means had normal priors (M = 0, SD = "
-        f"{options.prior_scale:g}), and all variances exponential priors with mean "
-        f"{options.prior_scale**2:g}."
-    )
-
-
 def _sampler(result: Result) -> Iterator[str]:
     assert result.posterior and result.diagnostics
     main, fit = result.posterior.diagnostics, result.diagnostics
@@ -102,7 +81,7 @@ def _sampler(result: Result) -> Iterator[str]:
         f"{'These criteria were met' if fit.converged else 'These criteria were NOT met'}: the largest "
         f"R-hat was {w.number(fit.max_rhat, 3)}, the smallest effective sample size was "
         f"{w.count(fit.min_ess_bulk)}, and there {'was' if fit.divergences == 1 else 'were'} "
-        f"{w.plural(fit.divergences, 'divergent transition')}."
+        f"{w.counted(fit.divergences, 'divergent transition')}."
     )
     yield "We report posterior medians with central 95% credible intervals (CrI)."
 
@@ -110,12 +89,12 @@ def _sampler(result: Result) -> Iterator[str]:
 def _further(result: Result) -> Iterator[str]:
     findings = result.findings
     if any(group.capacity or group.mic for group in findings.groups):
-        yield method.group_description()
+        yield rules.group_description()
     if scales := sorted({refit.prior_scale for found in findings.participants for refit in found.refits}):
         yield (
             f"We refitted the model with priors {w.listing(f'{scale:g}' for scale in scales)} times as wide."
         )
-    if "comparison" in result.tables:
+    if result.comparison is not None:
         yield (
             "A piecewise-exponential model with a free redundant-target hazard was compared with an "
             f"unlimited-capacity null model, on common bins, by WAIC {cite('watanabe2010')} and by "
@@ -124,23 +103,23 @@ def _further(result: Result) -> Iterator[str]:
 
 
 def _classical(result: Result) -> Iterator[str]:
-    statistics = set(result.tables["classical"]["statistic"])
+    statistics = result.classical.statistics
     tests = []
-    if "d_plus" in statistics:
+    if D_PLUS in statistics:
         tests += [
             "one-sided Kolmogorov-Smirnov tests of selective influence",
             f"the D+ and D− tests of the SIC {cite('houpt2010')}",
             "an analysis of variance for the MIC",
         ]
-    if any(name.startswith("cz_") for name in statistics):
+    if any(each.test == "z" for each in statistics):
         tests.append(f"the capacity z test on Nelson-Aalen estimates {cite('houpt2012')}")
     if tests:
         yield f"The classical tests were {w.listing(tests)}, at {w.alpha(result.options.alpha)}."
-    if any(name.startswith("cz_") for name in statistics):
+    if any(each.test == "z" for each in statistics):
         yield "In the z test, tied response times were averaged over their possible orders."
-    if any(name.endswith("_unweighted") for name in statistics):
+    if any(each.variant == "unweighted" for each in statistics):
         yield "Where saliences were unbalanced, the pooled z test weighted the cells equally."
-    if "d_plus" in statistics and result.posterior is None:
+    if D_PLUS in statistics and result.posterior is None:
         yield (
             "A significant test ruled out the architectures that do not predict it; any other test ruled "
             "out none."
@@ -162,9 +141,9 @@ def _classical(result: Result) -> Iterator[str]:
 def _bayesian(result: Result) -> Iterator[str]:
     if result.posterior is None:
         return
-    yield method.model_description(result) if result.posterior.model == "smooth" else " ".join(_paper(result))
+    yield MODELS[result.posterior.model].methods(result.posterior, result.options)
     yield " ".join(_sampler(result))
-    influence, architecture, capacity = method.decision_rules()
+    influence, architecture, capacity = rules.decision_rules()
     if any(found.architecture for found in result.findings.participants):
         yield f"{influence} {architecture}"
     if any(found.capacity for found in result.findings.participants):

@@ -1,12 +1,14 @@
 """The results section. Every number in it is also in a table."""
 
 from collections.abc import Iterator
+from math import isnan
 
-from sftlab.analysis import classical, comparison
-from sftlab.analysis.findings import Finding
+from sftlab.analysis.classical.records import MIC, Statistic
+from sftlab.analysis.fit import null_comparison
 from sftlab.analysis.result import Result
-from sftlab.report import sentences
-from sftlab.report import wording as w
+from sftlab.analysis.verdicts.findings import Finding, by_condition
+from sftlab.report.text import classical, sentences
+from sftlab.report.text import notation as w
 
 MAX_DESCRIBED = 4
 """Up to this many participants in a condition are each given a paragraph."""
@@ -16,25 +18,26 @@ def _names(people: list[Finding]) -> str:
     return (
         w.listing(found.subject for found in people)
         if len(people) <= 10
-        else w.plural(len(people), "participant")
+        else w.counted(len(people), "participant")
     )
 
 
 def _group_tests(result: Result, condition: str) -> Iterator[str]:
     rule, unit = result.dataset.rules.get(condition), result.dataset.unit
-    table = result.tables["classical_group"]
-    for row in table[(table["condition"] == condition) & table["t"].notna()].itertuples():
+    for row in result.classical.groups:
+        if row.condition != condition or isnan(row.t):
+            continue
         test = f"t({row.df}) = {w.number(row.t)}, p {w.equals(w.p_value(row.p_value))}"
-        if row.statistic == "mic":
+        if row.statistic == MIC:
             yield f"The mean observed MIC was {w.number(row.mean, w.time_digits(unit))} {unit}, {test}."
-        elif row.statistic == f"cz_{rule}":
+        elif rule and row.statistic == Statistic.capacity(rule):
             yield f"The mean {classical.title(row.statistic)} was {w.number(row.mean)}, {test}."
 
 
 def _null_model(result: Result, condition: str) -> Iterator[str]:
-    if "comparison" not in result.tables:
+    if result.comparison is None:
         return
-    table = comparison.group(result.tables["comparison"])
+    table = null_comparison.group(result.comparison)
     for row in table[table["condition"] == condition].itertuples():
         model = "the full model over" if row.favoured == "full" else "over the full model"
         null = f"the unlimited-capacity {row.rule.upper()} null"
@@ -47,7 +50,7 @@ def _null_model(result: Result, condition: str) -> Iterator[str]:
 
 
 def _cautions(people: list[Finding]) -> Iterator[str]:
-    if warned := [found for found in people if found.warnings]:
+    if warned := [found for found in people if found.cautions]:
         yield f"Low accuracy or few trials weaken the results for {_names(warned)}."
     if moved := [found for found in people if any(refit.moved and refit.converged for refit in found.refits)]:
         yield f"Under other priors, a verdict changed for {_names(moved)}."
@@ -59,13 +62,13 @@ def _cautions(people: list[Finding]) -> Iterator[str]:
 
 def _own(result: Result, found: Finding) -> str:
     if result.posterior is None:
-        return sentences.classical_readings(result)[found.subject, found.condition].reading
+        return classical.reading(result.tests[found.key])
     return " ".join(map(str, sentences.statements(found, result.dataset.unit).values()))
 
 
 def paragraphs(result: Result) -> list[str]:
     found = []
-    for name, people in sentences.by_condition(result).items():
+    for name, people in by_condition(result.findings.participants).items():
         group = list(map(str, sentences.condition(result, name))) if len(people) > 1 else []
         if group := [*group, *_group_tests(result, name), *_null_model(result, name), *_cautions(people)]:
             found.append(f"Condition {name}. {' '.join(group)}")

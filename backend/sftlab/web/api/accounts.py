@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from sftlab.services import accounts, credentials
 from sftlab.store.models import User
 from sftlab.web.access import Db, Member, Owner, end_session, start_session
-from sftlab.web.schemas import Input, Name, Page, Paging
+from sftlab.web.schemas import Input, Name, Paged, Paging
 from sftlab.web.templating import absolute
 
 router = APIRouter(tags=["accounts"])
@@ -115,8 +115,8 @@ def change_password(
 
 
 @router.get("/tokens")
-def list_tokens(user: Member, db: Db, window: Paging) -> Page[TokenOut]:
-    return Page[TokenOut].of(map(TokenOut.model_validate, credentials.tokens(db, user)), window)
+def list_tokens(user: Member, db: Db, window: Paging) -> Paged[TokenOut]:
+    return Paged[TokenOut].of(map(TokenOut.model_validate, credentials.tokens(db, user)), window)
 
 
 @router.post("/tokens", status_code=201)
@@ -131,8 +131,8 @@ def revoke_token(user: Member, db: Db, token_id: str) -> None:
 
 
 @router.get("/members")
-def list_members(owner: Owner, db: Db, window: Paging) -> Page[MemberOut]:
-    return Page[MemberOut].of(map(MemberOut.model_validate, accounts.members(db)), window)
+def list_members(owner: Owner, db: Db, window: Paging) -> Paged[MemberOut]:
+    return Paged[MemberOut].of(map(MemberOut.model_validate, accounts.members(db)), window)
 
 
 @router.post("/members", status_code=201)

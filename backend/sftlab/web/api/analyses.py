@@ -3,12 +3,12 @@
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
-from sftlab.report import files
+from sftlab.report.exports import files
 from sftlab.services import jobs, results
 from sftlab.services.refusals import Conflict, NotFound
-from sftlab.store.models import Analysis, State
+from sftlab.store.models import AnalysisJob, State
 from sftlab.web.access import Db, Editable, Member, Services, Viewer, Viewing
-from sftlab.web.schemas import AnalysisOut, Input, Name, Notes, Page, Paging, Words
+from sftlab.web.schemas import AnalysisOut, Input, Name, Notes, Paged, Paging, Words
 from sftlab.web.templating import absolute
 
 router = APIRouter(prefix="/analyses", tags=["analyses"])
@@ -38,12 +38,12 @@ def list_analyses(
     q: Words = "",
     state: State | None = None,
     mine: bool = False,
-) -> Page[AnalysisOut]:
+) -> Paged[AnalysisOut]:
     """Your analyses and those shared with the lab, newest first."""
     found, total = jobs.search(
-        db, Analysis, user, limit=window.limit, offset=window.offset, words=q, state=state, mine=mine
+        db, AnalysisJob, user, limit=window.limit, offset=window.offset, words=q, state=state, mine=mine
     )
-    return Page[AnalysisOut].of((AnalysisOut.of(request, analysis) for analysis in found), window, total)
+    return Paged[AnalysisOut].of((AnalysisOut.of(request, analysis) for analysis in found), window, total)
 
 
 @router.get("/{analysis_id}")
@@ -85,14 +85,14 @@ def _available(viewer: Viewing, early: bool) -> dict[str, files.File]:
 
 
 @router.get("/{analysis_id}/files")
-def list_files(request: Request, viewer: Viewer, window: Paging, early: bool = False) -> Page[FileOut]:
+def list_files(request: Request, viewer: Viewer, window: Paging, early: bool = False) -> Paged[FileOut]:
     folder = absolute(request, f"/api/v1/analyses/{viewer.analysis.id}/files")
     listed = (
         FileOut(name=name, media_type=file.media_type, description=file.description, url=f"{folder}/{name}")
         for name, file in _available(viewer, early).items()
         if viewer.can_see_trials or name not in files.TRIAL_LEVEL
     )
-    return Page[FileOut].of(listed, window)
+    return Paged[FileOut].of(listed, window)
 
 
 @router.get("/{analysis_id}/files/{name}", response_class=Response, responses={200: {"content": {"*/*": {}}}})

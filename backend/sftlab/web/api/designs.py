@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from sftlab.data.design import Design
 from sftlab.services import designs
 from sftlab.web.access import Db, Member
-from sftlab.web.schemas import Input, Name, Page, Paging
+from sftlab.web.schemas import Input, Name, Paged, Paging
 
 router = APIRouter(tags=["importing"])
 
@@ -28,8 +28,8 @@ class DesignOut(BaseModel):
 
 
 @router.get("/designs")
-def list_designs(user: Member, db: Db, window: Paging) -> Page[DesignOut]:
-    return Page[DesignOut].of(map(DesignOut.model_validate, designs.saved(db, user)), window)
+def list_designs(user: Member, db: Db, window: Paging) -> Paged[DesignOut]:
+    return Paged[DesignOut].of(map(DesignOut.model_validate, designs.saved(db, user)), window)
 
 
 @router.post("/designs", status_code=201)

@@ -8,15 +8,15 @@ from pydantic import BaseModel, Field
 
 from sftlab.analysis.options import Options
 from sftlab.data.design import Design
-from sftlab.data.preview import Mapped, Preview, mapped, preview
-from sftlab.data.review import Review, review
+from sftlab.data.mapping.standard import is_standard
 from sftlab.data.rows import Rows
-from sftlab.data.standard import is_standard
+from sftlab.data.wizard.preview import Mapped, Preview, mapped, preview
+from sftlab.data.wizard.review import Review, review
 from sftlab.report.figures.curves import cell_style
 from sftlab.services import analyses, drafts, jobs
-from sftlab.store.models import Analysis, Draft
+from sftlab.store.models import AnalysisJob, Draft
 from sftlab.web.access import Db, Member, Services, view_as_member
-from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Input, Label, Page, Paging
+from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Input, Label, Paged, Paging
 from sftlab.web.templating import absolute
 from sftlab.web.uploads import DesignPart, Files, content, uploads_of
 
@@ -90,8 +90,8 @@ def create_draft(
 
 
 @router.get("/drafts")
-def list_drafts(request: Request, user: Member, db: Db, window: Paging) -> Page[DraftSummary]:
-    return Page[DraftSummary].of((_summary(request, draft) for draft in drafts.unfinished(db, user)), window)
+def list_drafts(request: Request, user: Member, db: Db, window: Paging) -> Paged[DraftSummary]:
+    return Paged[DraftSummary].of((_summary(request, draft) for draft in drafts.unfinished(db, user)), window)
 
 
 @router.get("/drafts/{draft_id}")
@@ -176,12 +176,14 @@ def rerun_analysis(
 ) -> AnalysisOut:
     """Queue a new analysis of the same rows. A new design can use only the columns that the old one did."""
     before, body = view_as_member(service, db, user, analysis_id).analysis, body or Changes()
-    once = jobs.Once.of(idempotency_key, ["rerun", analysis_id, body.model_dump_json()])
-    analysis = jobs.repeated(db, Analysis, user, once)
+    idempotency = jobs.Idempotency.of(idempotency_key, ["rerun", analysis_id, body.model_dump_json()])
+    analysis = jobs.repeated(db, AnalysisJob, user, idempotency)
     if analysis is None:
         dataset = analyses.dataset(db, before)
         dataset = drafts.reread(dataset, body.design) if body.design else dataset
         options = body.options or Options.model_validate(before.request)
         name = body.name or drafts.rerun_name(before)
-        analysis = analyses.submit(db, service.broker, user, dataset, options, name=name, once=once)
+        analysis = analyses.submit(
+            db, service.broker, user, dataset, options, name=name, idempotency=idempotency
+        )
     return AnalysisOut.of(request, analysis)

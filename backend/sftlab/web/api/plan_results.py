@@ -6,8 +6,9 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from sftlab.analysis.planner import Plan
-from sftlab.report import drawing, planning
+from sftlab.planning.planner import Plan
+from sftlab.report import drawing
+from sftlab.report import plans as planning
 from sftlab.report.drawing import Paper, interactive
 from sftlab.report.tables import table
 from sftlab.services import plans

@@ -5,11 +5,12 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 
-from sftlab.analysis.planner import Plan, PlanRequest
+from sftlab.planning.planner import Plan, PlanRequest
+from sftlab.report.text.plans import WordedPlan
 from sftlab.services import jobs, plans
-from sftlab.store.models import StudyPlan
+from sftlab.store.models import PlanJob
 from sftlab.web.access import Db, Member, Services
-from sftlab.web.schemas import IdempotencyKey, Input, JobOut, Label, Page, Paging
+from sftlab.web.schemas import IdempotencyKey, Input, JobOut, Label, Paged, Paging
 from sftlab.web.templating import absolute
 
 router = APIRouter(prefix="/plans", tags=["planning"])
@@ -24,18 +25,18 @@ class NewPlan(Input):
 class PlanOut(JobOut):
     request: PlanRequest
     pilot_id: str | None
-    plan: Plan | None = Field(description="Given once it has succeeded, but not in lists.")
+    plan: WordedPlan | None = Field(description="Given once it has succeeded, but not in lists.")
 
     @classmethod
-    def of(cls, request: Request, row: StudyPlan, plan: Plan | None = None) -> Self:
-        return cls.from_row(row, url=absolute(request, f"/plans/{row.id}"), plan=plan)
+    def of(cls, request: Request, row: PlanJob, plan: Plan | None = None) -> Self:
+        return cls.from_row(row, url=absolute(request, f"/plans/{row.id}"), plan=plan and WordedPlan.of(plan))
 
 
-def _own(plan_id: str, user: Member, db: Db) -> StudyPlan:
-    return jobs.find(db, StudyPlan, user, plan_id)
+def _own(plan_id: str, user: Member, db: Db) -> PlanJob:
+    return jobs.find(db, PlanJob, user, plan_id)
 
 
-OwnPlan = Annotated[StudyPlan, Depends(_own)]
+OwnPlan = Annotated[PlanJob, Depends(_own)]
 
 
 @router.post("", status_code=202)
@@ -47,16 +48,18 @@ def submit_plan(
     service: Services,
     idempotency_key: IdempotencyKey = None,
 ) -> PlanOut:
-    once = jobs.Once.of(idempotency_key, ["plan", body.model_dump_json()])
+    idempotency = jobs.Idempotency.of(idempotency_key, ["plan", body.model_dump_json()])
     name, pilot_id = body.name or "Study plan", body.pilot_id or None
-    row = plans.submit(db, service.broker, user, body.request, name=name, pilot_id=pilot_id, once=once)
+    row = plans.submit(
+        db, service.broker, user, body.request, name=name, pilot_id=pilot_id, idempotency=idempotency
+    )
     return PlanOut.of(request, row)
 
 
 @router.get("")
-def list_plans(request: Request, user: Member, db: Db, window: Paging) -> Page[PlanOut]:
-    found, total = jobs.search(db, StudyPlan, user, limit=window.limit, offset=window.offset)
-    return Page[PlanOut].of((PlanOut.of(request, row) for row in found), window, total)
+def list_plans(request: Request, user: Member, db: Db, window: Paging) -> Paged[PlanOut]:
+    found, total = jobs.search(db, PlanJob, user, limit=window.limit, offset=window.offset)
+    return Paged[PlanOut].of((PlanOut.of(request, row) for row in found), window, total)
 
 
 @router.get("/{plan_id}")

@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from sftlab.analysis.findings import Findings
-from sftlab.report import figures, frames, spreadsheets, tables, text
+from sftlab.report import figures, spreadsheets, tables
 from sftlab.report.drawing import MEDIA_TYPES, Format, Paper, draw, interactive
-from sftlab.report.files import JSON, TRIAL_LEVEL, available
-from sftlab.report.page import Page
+from sftlab.report.exports import curve_frames
+from sftlab.report.exports.files import JSON, TRIAL_LEVEL, available, workbook
+from sftlab.report.page.result_page import ResultPage
 from sftlab.report.tables import table
+from sftlab.report.text import write_up
+from sftlab.report.text.remarks import WordedFindings, worded
 from sftlab.report.view import TableView, View
 from sftlab.web.access import Viewer, Viewing
 
@@ -50,16 +52,18 @@ def download(data: bytes, media_type: str, name: str) -> Response:
 
 
 @router.get("/findings")
-def get_findings(viewer: Viewer) -> Findings:
+def get_findings(viewer: Viewer) -> WordedFindings:
     """Every verdict with its evidence."""
-    return viewer.result.findings
+    return worded(viewer.result.findings)
 
 
 @router.get("/curves", **FILE)
 def get_curves(viewer: Viewer, query: Annotated[CurveQuery, Query()]) -> Response:
     """Any curves with any band, in the layout of curves.csv."""
     key = ("curves", query.model_dump_json())
-    data = viewer.cached(key, lambda: spreadsheets.csv(frames.chosen(viewer.result, query.function, query)))
+    data = viewer.cached(
+        key, lambda: spreadsheets.csv(curve_frames.chosen(viewer.result, query.function, query))
+    )
     return download(data, table.MEDIA_TYPES["csv"], "curves.csv")
 
 
@@ -103,22 +107,26 @@ def get_table(viewer: Viewer, name: str, query: Annotated[TableQuery, Query()]) 
 def get_workbook(viewer: Viewer) -> Response:
     """All tables in one xlsx file."""
     return download(
-        viewer.cached("workbook", lambda: tables.workbook(viewer.result)), spreadsheets.XLSX, "tables.xlsx"
+        viewer.cached("workbook", lambda: workbook(viewer.result)), spreadsheets.XLSX, "tables.xlsx"
     )
 
 
 @router.get("/text", **FILE)
-def get_text(viewer: Viewer, file_format: Annotated[text.Format, Query(alias="format")] = "txt") -> Response:
+def get_text(
+    viewer: Viewer, file_format: Annotated[write_up.Format, Query(alias="format")] = "txt"
+) -> Response:
     """The methods and results text, or with `bib` its references."""
-    data = viewer.cached(("text", file_format), lambda: text.manuscript(viewer.result).dumps(file_format))
-    return download(data, text.MEDIA_TYPES[file_format], text.file_name(file_format))
+    data = viewer.cached(("text", file_format), lambda: write_up.manuscript(viewer.result).dumps(file_format))
+    return download(data, write_up.MEDIA_TYPES[file_format], write_up.file_name(file_format))
 
 
-def page_of(viewer: Viewing) -> Page:
+def page_of(viewer: Viewing) -> ResultPage:
     offered = available(viewer.result).items()
     finished = viewer.analysis.state == "succeeded"
     withheld = frozenset() if viewer.can_see_trials and finished else TRIAL_LEVEL
-    return Page(viewer.result, {name: file.description for name, file in offered if name not in withheld})
+    return ResultPage(
+        viewer.result, {name: file.description for name, file in offered if name not in withheld}
+    )
 
 
 class PartQuery(View, TableView):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sftlab.services import sharing
 from sftlab.web.access import Db, Editable
-from sftlab.web.schemas import ONE_LINE, Input, Label, Page, Paging
+from sftlab.web.schemas import ONE_LINE, Input, Label, Paged, Paging
 from sftlab.web.templating import absolute
 
 router = APIRouter(prefix="/analyses/{analysis_id}/shares", tags=["sharing"])
@@ -45,8 +45,8 @@ def create_share(request: Request, analysis: Editable, db: Db, wanted: NewShare 
 
 
 @router.get("")
-def list_shares(analysis: Editable, db: Db, window: Paging) -> Page[ShareOut]:
-    return Page[ShareOut].of(map(ShareOut.model_validate, sharing.links(db, analysis)), window)
+def list_shares(analysis: Editable, db: Db, window: Paging) -> Paged[ShareOut]:
+    return Paged[ShareOut].of(map(ShareOut.model_validate, sharing.links(db, analysis)), window)
 
 
 @router.delete("/{share_id}", status_code=204)

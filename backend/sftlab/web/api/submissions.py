@@ -6,28 +6,27 @@ from fastapi import APIRouter, File, Form, Request, UploadFile
 from pydantic import BaseModel, ValidationError
 
 from sftlab.analysis.options import Options
-from sftlab.analysis.simulation import DEMOS
-from sftlab.core.cells import Rule
-from sftlab.data.dataset import Dataset, Unit
+from sftlab.data.dataset import Dataset
+from sftlab.data.declarations import Declarations
 from sftlab.data.limits import LimitError
 from sftlab.data.load import Upload, read
-from sftlab.errors import InputError
+from sftlab.errors import InputError, Problem
+from sftlab.planning.demos import DEMOS
 from sftlab.services import analyses, jobs
 from sftlab.services.refusals import NotFound
-from sftlab.store.models import Analysis
+from sftlab.store.models import AnalysisJob
+from sftlab.validation import sentences
 from sftlab.web.access import Db, Member, Services
-from sftlab.web.errors import field_problems
-from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Label, Notes, Page, Paging
+from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Label, Notes, Paged, Paging
 from sftlab.web.uploads import DesignPart, Files, content, uploads_of
 
 router = APIRouter(tags=["analyses"])
 
+_DECLARED = set(Declarations.model_fields)
 
-class SubmittedOptions(Options):
+
+class SubmittedOptions(Declarations, Options):
     """A file in the six-column layout needs no design, only perhaps its stopping rule or unit."""
-
-    rule: Rule | None = None
-    unit: Unit | None = None
 
 
 class DemoOut(BaseModel):
@@ -42,16 +41,16 @@ def _checked(uploads: list[Upload], design: bytes, options: bytes) -> tuple[Data
     try:
         chosen = SubmittedOptions.model_validate_json(options.decode("utf-8-sig", "replace").strip() or "{}")
     except ValidationError as error:
-        problems = field_problems(error.errors(), "options")
+        problems = list(map(Problem, sentences(error.errors(), lambda path: f"options.{path}".rstrip("."))))
     try:
-        dataset = read(uploads, design=design or None, unit=chosen.unit, rule=chosen.rule)
+        dataset = read(uploads, design=design or None, **chosen.model_dump(include=_DECLARED))
     except LimitError:
         raise
     except InputError as error:
         problems += error.problems
     if problems:
         raise InputError(problems)
-    return dataset, Options(**chosen.model_dump(exclude={"rule", "unit"}))
+    return dataset, Options(**chosen.model_dump(exclude=_DECLARED))
 
 
 @router.post("/analyses", status_code=202)
@@ -74,23 +73,23 @@ def submit_analysis(
     uploads = uploads_of(files)
     settings = content(design), content(options)
     contents = (part for upload in uploads for part in (upload.name, upload.data))
-    once = jobs.Once.of(idempotency_key, [name, notes, *settings, *contents])
-    analysis = jobs.repeated(db, Analysis, user, once)
+    idempotency = jobs.Idempotency.of(idempotency_key, [name, notes, *settings, *contents])
+    analysis = jobs.repeated(db, AnalysisJob, user, idempotency)
     if analysis is None:
         dataset, chosen = _checked(uploads, *settings)
         name = name or analyses.name_for([upload.name for upload in uploads])
         analysis = analyses.submit(
-            db, service.broker, user, dataset, chosen, name=name, notes=notes, once=once
+            db, service.broker, user, dataset, chosen, name=name, notes=notes, idempotency=idempotency
         )
     return AnalysisOut.of(request, analysis)
 
 
 @router.get("/demos")
-def list_demos(user: Member, window: Paging) -> Page[DemoOut]:
+def list_demos(user: Member, window: Paging) -> Paged[DemoOut]:
     demos = (
         DemoOut(name=name, title=demo.title, description=demo.description) for name, demo in DEMOS.items()
     )
-    return Page[DemoOut].of(demos, window)
+    return Paged[DemoOut].of(demos, window)
 
 
 @router.post("/demos/{demo_name}", status_code=202)
@@ -105,10 +104,17 @@ def submit_demo(
     """Queue the analysis of a simulated study."""
     if demo_name not in DEMOS:
         raise NotFound(f"The demos are {', '.join(DEMOS)}.")
-    demo, once = DEMOS[demo_name], jobs.Once.of(idempotency_key, ["demo", demo_name])
+    demo, idempotency = DEMOS[demo_name], jobs.Idempotency.of(idempotency_key, ["demo", demo_name])
     dataset = read(demo.frame(), unit=demo.unit)
     analysis = analyses.submit(
-        db, service.broker, user, dataset, demo.options, name=demo.title, notes=demo.description, once=once
+        db,
+        service.broker,
+        user,
+        dataset,
+        demo.options,
+        name=demo.title,
+        notes=demo.description,
+        idempotency=idempotency,
     )
     return AnalysisOut.of(request, analysis)
 
@@ -124,6 +130,6 @@ def import_bundle(
 ) -> AnalysisOut:
     """Store a `bundle.zip` as a finished analysis."""
     data = content(bundle)
-    once = jobs.Once.of(idempotency_key, ["bundle", name, data])
+    idempotency = jobs.Idempotency.of(idempotency_key, ["bundle", name, data])
     name = name or analyses.name_for([bundle.filename or "bundle"])
-    return AnalysisOut.of(request, analyses.import_bundle(db, user, data, name=name, once=once))
+    return AnalysisOut.of(request, analyses.import_bundle(db, user, data, name=name, idempotency=idempotency))

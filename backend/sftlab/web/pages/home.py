@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, Query, Request, Response
 
 from sftlab.services import jobs, sharing
-from sftlab.store.models import Analysis
+from sftlab.store.models import AnalysisJob
 from sftlab.web.access import Db, Member, Visitor
 from sftlab.web.schemas import Words
 from sftlab.web.templating import redirect, render
@@ -27,7 +27,7 @@ def home_page(
     page: Annotated[int, Query(ge=1, le=10**6)] = 1,
 ) -> Response:
     offset = (page - 1) * PAGE_LENGTH
-    found, total = jobs.search(db, Analysis, user, limit=PAGE_LENGTH, offset=offset, words=q, mine=mine)
+    found, total = jobs.search(db, AnalysisJob, user, limit=PAGE_LENGTH, offset=offset, words=q, mine=mine)
     paging = {"page": page, "pages": ceil(total / PAGE_LENGTH), "total": total, "q": q, "mine": mine}
     return render(
         request, "home.html", status=200, analyses=found, linked=sharing.linked(db, found), **paging

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from sftlab.analysis.options import Options
 from sftlab.data import limits
+from sftlab.data.wizard.vocabulary import VOCABULARY
 from sftlab.services import designs, drafts
 from sftlab.web.access import Db, Member, Services, view_as_member
 from sftlab.web.templating import render
@@ -40,6 +41,7 @@ def wizard_page(request: Request, draft_id: str, user: Member, db: Db) -> Respon
         request,
         "importing/wizard.html",
         draft=draft,
+        vocabulary=VOCABULARY,
         options=drafts.options_of(draft).model_dump(),
         fields=Options.model_json_schema()["properties"],
     )

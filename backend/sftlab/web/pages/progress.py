@@ -2,6 +2,7 @@
 
 from fastapi import Request, Response
 
+from sftlab.report.text.classical import reading
 from sftlab.web.access import Viewing
 from sftlab.web.templating import render
 
@@ -11,6 +12,6 @@ def instead_of_result(request: Request, viewer: Viewing) -> Response | None:
     analysis = viewer.analysis
     if analysis.state == "succeeded" or (analysis.has_early_result and "early" in request.query_params):
         return None
-    summary = viewer.result.tables["classical_summary"] if analysis.has_early_result else None
-    readings = [] if summary is None else list(summary.itertuples())
+    tests = viewer.result.classical.participants if analysis.has_early_result else []
+    readings = {own.key: reading(own) for own in tests}
     return render(request, "analysis/waiting.html", viewer=viewer, readings=readings)

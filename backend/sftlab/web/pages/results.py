@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from sftlab.report import side_by_side
-from sftlab.report.page import Page
-from sftlab.report.side_by_side import Side
+from sftlab.report.page import side_by_side
+from sftlab.report.page.result_page import ResultPage
+from sftlab.report.page.side_by_side import Side
 from sftlab.services import jobs
-from sftlab.store.models import Analysis
+from sftlab.store.models import AnalysisJob
 from sftlab.web.access import Db, Member, Services, Viewer, view_as_member
 from sftlab.web.pages import progress
 from sftlab.web.templating import render
@@ -20,7 +20,7 @@ _OFFERED = 200
 def result_page(request: Request, viewer: Viewer) -> Response:
     if page := progress.instead_of_result(request, viewer):
         return page
-    shell = viewer.cached("shell", lambda: Page(viewer.result).shell())
+    shell = viewer.cached("shell", lambda: ResultPage(viewer.result).shell())
     return render(request, "result/page.html", viewer=viewer, shell=shell)
 
 
@@ -29,7 +29,7 @@ def compare_page(
     request: Request, service: Services, db: Db, user: Member, first: str = "", second: str = ""
 ) -> Response:
     chosen = [view_as_member(service, db, user, each) for each in (first, second) if each]
-    recent, _ = jobs.search(db, Analysis, user, state="succeeded", limit=_OFFERED, offset=0)
+    recent, _ = jobs.search(db, AnalysisJob, user, state="succeeded", limit=_OFFERED, offset=0)
     offered = {each.id: each for each in (*recent, *(viewer.analysis for viewer in chosen))}
     comparison = None
     if len(chosen) == 2:

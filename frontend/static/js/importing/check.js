@@ -2,9 +2,8 @@
 
 import { el, showError } from "../api.js";
 import { survivors, swatch } from "./charts.js";
-import { count, counted, button, fold, scrolling, table } from "./controls.js";
+import { count, counted, button, fold, scrolling, table, vocabulary } from "./controls.js";
 
-const MIN_CORRECT = 10;
 const MOST_GROUPS = 100;
 
 const heading = (text, className = "") => el("th", { scope: "col", class: className }, text);
@@ -48,7 +47,7 @@ function cellEntry(summary) {
     el("small", {}, `${Math.round((100 * correct) / trials)}%`),
     el("small", {}, mean_rt === null ? "–" : String(+mean_rt.toPrecision(mean_rt < 1000 ? 3 : 4))),
   );
-  entry.classList.toggle("weak", correct < MIN_CORRECT || correct < trials / 2);
+  entry.classList.toggle("weak", correct < vocabulary.minCorrect || correct < trials / 2);
   return entry;
 }
 

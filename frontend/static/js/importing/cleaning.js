@@ -3,7 +3,7 @@
 import { el } from "../api.js";
 import * as ui from "./controls.js";
 
-const OPERATORS = ["is", "is not", "contains", "<", "<=", ">", ">="].map((name) => [name, name]);
+const OPERATORS = ui.pairs(ui.vocabulary.operators);
 const isComplete = ({ column, values }) => column && values.length;
 const newTest = () => ({ column: "", operator: "is", values: [] });
 
@@ -69,7 +69,7 @@ function filterBox(preview, filters, filter, index) {
 
 function practiceFields(preview, cleaning) {
   const { practice } = cleaning;
-  const set = (trials) => (cleaning.practice = trials ? { trials, per: practice?.per ?? ["(file)"] } : null);
+  const set = (trials) => (cleaning.practice = trials ? { trials, per: practice?.per ?? [ui.vocabulary.file] } : null);
   const setPer = (name) => (practice.per = name ? [name] : []);
   return ui.fields(
     ui.field("Practice trials", ui.numberInput(practice?.trials, set, { step: 1 }), "Removed from each participant's start."),
@@ -118,7 +118,7 @@ export function cleaning({ design, preview, mapped, check }) {
           number("Lowest percentile", cleaning, "min_percentile"),
           number("Highest percentile", cleaning, "max_percentile"),
           number("SDs from the mean", cleaning, "max_sd"),
-          choice("Percentiles and SDs of each", cleaning, "trim_within", ["cell", "condition", "participant"].map((n) => [n, n])),
+          choice("Percentiles and SDs of each", cleaning, "trim_within", ui.pairs(ui.vocabulary.trimWithin)),
         ),
       ),
       ui.part(

@@ -2,6 +2,10 @@
 
 import { el } from "../api.js";
 
+/** The level names and limits that the server works with. */
+export const vocabulary = JSON.parse(document.getElementById("wizard").dataset.vocabulary);
+export const pairs = (values) => values.map((value) => [value, value]);
+
 export const count = (number) => number.toLocaleString("en");
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const shown = (value) => (value === "" ? "(empty)" : value);

@@ -4,16 +4,10 @@ import { el } from "../api.js";
 import { histogram } from "./charts.js";
 import * as ui from "./controls.js";
 
-const pairs = (values) => values.map((value) => [value, value]);
-const LEVELS = pairs(["high", "low", "absent", "weak distractor", "strong distractor"]);
-const OUTCOMES = pairs(["correct", "error", "timeout"]);
-const UNITS = [["ms", "milliseconds"], ["s", "seconds"]];
-const RULES = [
-  ["or", "OR: either target is enough"],
-  ["and", "AND: both targets are needed"],
-  ["stst", "STST: one target among distractors"],
-  ["", "Not stated"],
-];
+const LEVELS = ui.pairs(ui.vocabulary.levels);
+const OUTCOMES = ui.pairs(ui.vocabulary.outcomes);
+const UNITS = ui.vocabulary.units;
+const RULES = [...ui.vocabulary.rules, ["", "Not stated"]];
 const PARTS = [
   ["", "The whole value"],
   ["^(.)", "First character"],
@@ -191,7 +185,7 @@ export function channels({ design, preview, mapped }, actions) {
     body: [
       el("p", { class: "muted" }, "High salience is the level that is processed faster. With one level of target, choose high."),
       parts,
-      design.channels.length < 8 && el("div", {}, ui.button("Add a channel", add)),
+      design.channels.length < ui.vocabulary.maxChannels && el("div", {}, ui.button("Add a channel", add)),
     ],
   };
 }

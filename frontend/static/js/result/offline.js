@@ -1,6 +1,6 @@
 // A result whose parts are all inside this file.
 
-import { startView } from "./view.js";
+import { startView } from "sftlab/result/view.js";
 
 const embedded = JSON.parse(document.getElementById("parts").textContent);
 

@@ -1,6 +1,6 @@
 // Drawing a figure that the server has described.
 
-import { el } from "../api.js";
+import { el } from "sftlab/api.js";
 
 const CONFIG = {
   // This button would upload the participants' curves to Plotly's servers.

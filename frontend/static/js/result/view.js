@@ -1,8 +1,8 @@
 // The view of a result: its controls, their mirror in the page's address, and the parts that follow them.
 
-import { el, showError } from "../api.js";
-import { discard, drawFigure } from "./plots.js";
-import { watchTables } from "./tables.js";
+import { el, showError } from "sftlab/api.js";
+import { discard, drawFigure } from "sftlab/result/plots.js";
+import { watchTables } from "sftlab/result/tables.js";
 
 /**
  * `source.load(address, query, element)` gives a part as {html} or a figure as {plots}. If the source has

@@ -1,0 +1,1 @@
+"""The classical tests, and what they amount to."""

@@ -1,0 +1,140 @@
+"""The classical tests and what they amount to, as records that do not depend on how they are shown."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from sftlab.analysis.remarks import Remark
+from sftlab.analysis.verdicts.findings import Capacity, Influence
+from sftlab.core.architectures import Architecture
+from sftlab.core.cells import ORDERINGS, Cell, Rule, label
+from sftlab.core.keys import Key
+from sftlab.core.terms import CAPACITY_OF, Distractor
+
+Z_NAMES = {
+    "c_or": "cz_or",
+    "c_and": "cz_and",
+    "c_stst": "cz_stst",
+    "c_id": "cz_id",
+    "resilience": "cz_resilience",
+    "conflict_contrast": "cz_conflict",
+}
+"""The name in `classical.csv` of each functional's z."""
+
+Way = Literal["faster", "slower"]
+WAYS: tuple[Way, ...] = ("faster", "slower")
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_inf_nan="constants")
+
+
+class Statistic(_Record):
+    """Which test. A dominance test has its `pair` of cells, and a z its `function`.
+
+    A z may be for one `salience` or kind of `distractor`, or be a `variant` of the main one.
+    """
+
+    test: Literal["d_plus", "d_minus", "mic_anova", "mic_art", "faster", "slower", "z"]
+    pair: tuple[Cell, Cell] | None = None
+    function: str = ""
+    salience: str = ""
+    distractor: Distractor | None = None
+    variant: Literal["weighted", "unweighted"] | None = None
+
+    @classmethod
+    def capacity(cls, rule: Rule) -> "Statistic":
+        return cls(test="z", function=CAPACITY_OF[rule])
+
+    @property
+    def is_main(self) -> bool:
+        return not (self.salience or self.variant)
+
+    @property
+    def name(self) -> str:
+        """As in `classical.csv`."""
+        if self.pair:
+            return f"{label(self.pair[0])}_{self.test}_than_{label(self.pair[1])}".lower()
+        parts = (Z_NAMES.get(self.function, self.test), self.salience, self.distractor, self.variant)
+        return "_".join(filter(None, parts))
+
+
+D_PLUS, D_MINUS = Statistic(test="d_plus"), Statistic(test="d_minus")
+MIC, MIC_ART = Statistic(test="mic_anova"), Statistic(test="mic_art")
+Z_TESTS = [Statistic(test="z", function=function) for function in Z_NAMES]
+MAIN = [
+    *(D_PLUS, D_MINUS, MIC, MIC_ART),
+    *(Statistic(test=way, pair=pair) for pair in ORDERINGS for way in WAYS),
+    *Z_TESTS,
+]
+
+
+class TestResult(_Record):
+    """The value is NaN where it could not be computed. That of the MIC is in the input's unit."""
+
+    __test__ = False
+
+    statistic: Statistic
+    value: float
+    p_value: float
+    remarks: list[Remark] = []
+
+
+Tests = dict[Statistic, TestResult]
+
+
+class ClassicalVerdict(_Record):
+    """A part is None where the cells or the stopping rule are lacking.
+
+    `compatible` is empty if selective influence is violated, or if no architecture fits.
+    """
+
+    selective_influence: Influence | None = None
+    compatible: list[Architecture] = []
+    capacity: Capacity | None = None
+
+
+class ParticipantTests(_Record):
+    subject: str
+    condition: str
+    rule: Rule | None
+    results: list[TestResult]
+    verdict: ClassicalVerdict
+
+    @property
+    def key(self) -> Key:
+        return Key(self.subject, self.condition)
+
+    @property
+    def tests(self) -> Tests:
+        return {each.statistic: each for each in self.results}
+
+
+class GroupTest(_Record):
+    """A one-sample t test. `below` and `above` count those whose own test is significant that way."""
+
+    condition: str
+    statistic: Statistic
+    participants: int
+    mean: float
+    t: float
+    p_value: float
+    below: int
+    above: int
+    remarks: list[Remark] = []
+
+    @property
+    def df(self) -> int:
+        return max(self.participants - 1, 0)
+
+
+class Classical(_Record):
+    """Everyone's tests, read at the level `alpha`."""
+
+    alpha: float
+    participants: list[ParticipantTests]
+    groups: list[GroupTest]
+
+    @property
+    def statistics(self) -> set[Statistic]:
+        return {each.statistic for own in self.participants for each in own.results}

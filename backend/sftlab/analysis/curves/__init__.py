@@ -1,0 +1,1 @@
+"""Curves with bands, from the posterior or straight from the trials."""

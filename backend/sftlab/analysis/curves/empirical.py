@@ -1,0 +1,176 @@
+"""Curves estimated straight from the trials, with bootstrap bands."""
+
+from collections.abc import Iterable
+from functools import cache, partial
+from itertools import product, starmap
+from typing import NamedTuple
+
+import numpy as np
+
+from sftlab.analysis.curves.record import Band, Curve
+from sftlab.core import support
+from sftlab.core.bands import BANDS
+from sftlab.core.cells import MIN_TRIALS, Array, Cells, Rule, estimable
+from sftlab.core.classical.assessment import Outcome, assessment
+from sftlab.core.classical.contrasts import CONTRASTS, EXHAUSTIVE, RACE
+from sftlab.core.classical.pooling import Estimates
+from sftlab.core.functionals import FUNCTIONALS, Functional
+from sftlab.core.terms import CAPACITY_OF, Pools, Term, terms
+
+RESAMPLES: dict[Band, int] = {"pointwise": 1000, "simultaneous": 2000}
+
+
+class AssessmentModel(NamedTuple):
+    title: str
+    rule: Rule
+
+
+ASSESSMENT_MODELS = {
+    "or_detection": AssessmentModel("OR detection", "or"),
+    "or_discrimination": AssessmentModel("OR discrimination", "or"),
+    "and_any": AssessmentModel("AND", "and"),
+    "stst_any": AssessmentModel("STST", "stst"),
+}
+
+
+class Assessment(NamedTuple):
+    model: str
+    outcome: Outcome
+
+    @property
+    def words(self) -> tuple[str, str]:
+        correct, fast = self.outcome
+        return "correct" if correct else "incorrect", "fast" if fast else "slow"
+
+    @property
+    def functional(self) -> Functional:
+        title, rule = ASSESSMENT_MODELS[self.model]
+        evaluate = partial(assessment, self.model, self.outcome)
+        title = f"{title} assessment, {' and '.join(self.words)}"
+        return Functional(title, evaluate, "assessment", 1, rule=rule, base=CAPACITY_OF[rule])
+
+
+ASSESSMENTS = {
+    "_".join(("assessment", each.model, *each.words)): each
+    for each in starmap(Assessment, product(ASSESSMENT_MODELS, product((True, False), repeat=2)))
+}
+_VARIANCES = {
+    "cumulative_hazard": RACE,
+    "cumulative_reverse_hazard": EXHAUSTIVE,
+    **{f"{name}_difference" if FUNCTIONALS[name].ratio else name: each for name, each in CONTRASTS.items()},
+}
+
+EMPIRICAL: dict[str, Functional] = {
+    **{name: functional for name, functional in FUNCTIONALS.items() if not functional.rate},
+    **{name: each.functional for name, each in ASSESSMENTS.items()},
+    **{
+        f"{name}_variance": Functional(
+            f"{FUNCTIONALS[name].title}: variance", contrast.variance, "variance", base=name
+        )
+        for name, contrast in _VARIANCES.items()
+    },
+}
+"""Every function with an empirical estimate. A step function has no hazard or density."""
+
+
+def _base(name: str) -> str:
+    """The functional whose terms a function takes."""
+    return name if name in FUNCTIONALS else EMPIRICAL[name].base or name
+
+
+def _assessment_times(term: Term, cells: Cells) -> Array:
+    """Times by which every pool has begun to give responses of this accuracy, and none has run out."""
+    model, (correct, fast) = ASSESSMENTS[term.function]
+    both, *singles = (
+        np.sort(np.concatenate([cells[cell].rt[cells[cell].correct == correct] for cell in set(pool)]))
+        for pool in term.pools
+    )
+    # Where one channel's response is enough for the prediction, the other need not have any.
+    needs_all = model == ("and_any" if correct else "or_detection")
+    sources = singles if needs_all else [np.sort(np.concatenate(singles))]
+    if len(both) < MIN_TRIALS or min(map(len, sources)) < MIN_TRIALS // 2:
+        return np.empty(0)
+    starts, ends = np.array([support.limits(rt) for rt in (both, *sources)]).T
+    start, end = (starts.max(), ends.max()) if fast else (starts.min(), ends.min())
+    return np.linspace(start, end, support.POINTS if start < end else 0)
+
+
+def _supported(designed: list[Term], cells: Cells, names: Iterable[str]) -> dict[Term, Array]:
+    by_function: dict[str, list[Term]] = {}
+    for term in designed:
+        by_function.setdefault(term.function, []).append(term)
+    found = {}
+    grids: dict[object, Array] = {}
+    for name in filter(EMPIRICAL.__contains__, names):
+        for base in by_function.get(_base(name), []):
+            term, functional = Term(name, base.cell, base.pools), FUNCTIONALS[base.function]
+            key = (base.pools, name if name in ASSESSMENTS else (functional.needs, functional.ratio))
+            if key not in grids:
+                grids[key] = (
+                    _assessment_times(term, cells) if name in ASSESSMENTS else support.times(base, cells)
+                )
+            if len(grids[key]):
+                found[term] = grids[key]
+    return found
+
+
+def functions(cells: Cells, among: Iterable[str] = EMPIRICAL) -> dict[str, Functional]:
+    """The functions of which these cells give at least one curve."""
+    cells = estimable(cells)
+    return {term.function: EMPIRICAL[term.function] for term in _supported(terms(cells), cells, among)}
+
+
+def missing(cells: Cells) -> list[str]:
+    """The functions for which the design has the cells, but which are not among `functions`."""
+    designed, have = {term.function for term in terms(estimable(cells))}, functions(cells)
+    return [name for name in EMPIRICAL if _base(name) in designed and name not in have]
+
+
+def _limits(draws: Array, estimate: Array, band: Band, level: float) -> tuple[Array, Array]:
+    """A resample's 0/0 says nothing about the curve, so it is put at the estimate."""
+    _, lower, upper = BANDS[band](np.where(np.isnan(draws), estimate, draws), level)
+    return np.minimum(lower, estimate), np.maximum(upper, estimate)
+
+
+def curves(
+    cells: Cells,
+    functions: Iterable[str] = (),
+    *,
+    level: float | None = None,
+    band: Band = "pointwise",
+    seed: int = 1,
+    times: Array | None = None,
+) -> list[Curve]:
+    """The named functions, by default all that the Bayesian models also give, wherever they are finite.
+
+    With a `level`, each but a variance has a percentile band from resampling trials within cells. `times`
+    replaces the supported times.
+    """
+    cells = estimable(cells)
+    estimates, designed = Estimates(cells), terms(cells)
+    wanted = _supported(designed, cells, dict.fromkeys(functions) or FUNCTIONALS)
+
+    @cache
+    def weighted(pools: Pools) -> bool:
+        tested = (term.function for term in designed if term.pools == pools and term.function in CONTRASTS)
+        return estimates.needs_weights(pools, map(CONTRASTS.__getitem__, tested))
+
+    # Resamples are large, so the curves that share them are done together and they are then let go.
+    together: dict[tuple[Pools, bytes], list[Term]] = {}
+    for term, supported in wanted.items():
+        t = supported if times is None else np.asarray(times, float)
+        together.setdefault((term.pools, t.tobytes()), []).append(term)
+    found = {}
+    for (pools, grid), group in together.items():
+        t, resamples = np.frombuffer(grid), None
+        parts = estimates.of(pools, weighted=weighted(pools))
+        if level is not None:
+            resamples = estimates.resampled(pools, t, RESAMPLES[band], seed, weighted=weighted(pools))
+        for term in group:
+            evaluate = EMPIRICAL[term.function].evaluate
+            columns = [t, evaluate(t, *parts)]
+            if level and resamples and EMPIRICAL[term.function].family != "variance":
+                columns += _limits(evaluate(t, *resamples), columns[1], band, level)
+            known = np.isfinite(columns[1])
+            found[term] = Curve(term.function, term.cell, *(column[known] for column in columns))
+    return [found[term] for term in wanted if len(found[term].time)]

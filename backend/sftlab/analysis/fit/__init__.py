@@ -1,0 +1,1 @@
+"""How well a model fits: its checks, and the comparison with a null model."""

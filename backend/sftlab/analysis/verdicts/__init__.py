@@ -1,0 +1,1 @@
+"""What one participant's posterior says."""

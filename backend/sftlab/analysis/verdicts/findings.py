@@ -1,0 +1,158 @@
+"""What an analysis concludes. Times are in the input's unit, and intervals are central 95% ones."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from sftlab.analysis.remarks import Remark
+from sftlab.core.architectures import Architecture
+from sftlab.core.cells import Array, Rule
+from sftlab.core.keys import Key
+
+Influence = Literal["supported", "not_contradicted", "violated"]
+Capacity = Literal["limited", "unlimited", "super", "mixed", "inconclusive"]
+
+
+class Estimate(BaseModel):
+    median: float
+    lower: float
+    upper: float
+
+    @classmethod
+    def of(cls, draws: Array, transform: Callable[[Array], Array] = np.asarray) -> "Estimate":
+        median, lower, upper = transform(np.quantile(draws, [0.5, 0.025, 0.975])).tolist()
+        return cls(median=median, lower=lower, upper=upper)
+
+
+class Ordering(BaseModel):
+    """Whether cell `faster` (a label such as HH) really responds sooner than cell `slower`."""
+
+    faster: str
+    slower: str
+    verdict: Influence
+
+
+class ArchitectureFinding(BaseModel):
+    """`best` is None, and `compatible` and `weights` are empty, when selective influence is violated.
+
+    `weights` are the relative support for the five architectures and sum to 1. `fits` is False when not
+    even the best one predicts the SIC; then none is ruled out in favour of another.
+    """
+
+    selective_influence: Influence
+    orderings: list[Ordering]
+    best: Architecture | None
+    compatible: list[Architecture]
+    weights: dict[Architecture, float]
+    fits: bool
+    mic: Estimate
+    mic_positive: float
+    d_plus: Estimate
+    d_minus: Estimate
+
+
+class Departure(BaseModel):
+    """A stretch of time over which the simultaneous band of pooled capacity excludes 1."""
+
+    direction: Literal["below", "above"]
+    start: float
+    end: float
+
+
+class CapacityFinding(BaseModel):
+    """`summary` is the average coefficient over the central RTs; 1 is unlimited capacity."""
+
+    verdict: Capacity
+    summary: Estimate
+    departures: list[Departure]
+
+
+class Refit(BaseModel):
+    """The verdicts under priors `prior_scale` times as wide."""
+
+    prior_scale: float
+    converged: bool
+    selective_influence: Influence | None
+    best: Architecture | None
+    compatible: list[Architecture]
+    capacity: Capacity | None
+    moved: bool
+
+
+class Finding(BaseModel):
+    """One participant in one condition. `cautions` weaken a verdict; `omissions` could not be computed."""
+
+    subject: str
+    condition: str
+    rule: Rule | None
+    trials: int
+    accuracy: float
+    architecture: ArchitectureFinding | None = None
+    capacity: CapacityFinding | None = None
+    refits: list[Refit] = []
+    cautions: list[Remark] = []
+    omissions: list[Remark] = []
+
+    @property
+    def key(self) -> Key:
+        return Key(self.subject, self.condition)
+
+
+class Population(BaseModel):
+    """The population's `mean`, and the range in which a `new_participant` would fall."""
+
+    participants: int
+    mean: Estimate
+    new_participant: Estimate
+
+
+class Prevalence(BaseModel):
+    """An architecture's `share` of the population, and the participants for whom it is the only one left."""
+
+    architecture: Architecture
+    share: Estimate
+    conclusive: int
+
+
+class GroupFinding(BaseModel):
+    """One condition. `mixed` says that each architecture is ruled out for more than one in twenty."""
+
+    condition: str
+    participants: int
+    capacity: Population | None = None
+    mic: Population | None = None
+    prevalence: list[Prevalence] = []
+    mixed: bool = False
+
+
+class ConditionContrast(BaseModel):
+    """Condition `first` against `second`: a ratio for capacity and a difference for the MIC."""
+
+    measure: Literal["capacity", "mic"]
+    first: str
+    second: str
+    design: Literal["within", "between"]
+    participants: int
+    estimate: Estimate
+    first_greater: float
+
+
+class Findings(BaseModel):
+    """`cautions` stand above the whole result; a failure to converge comes first."""
+
+    cautions: list[Remark] = []
+    participants: list[Finding]
+    groups: list[GroupFinding] = []
+    contrasts: list[ConditionContrast] = []
+
+
+AnyFinding = TypeVar("AnyFinding", bound=Finding)
+
+
+def by_condition(findings: Iterable[AnyFinding]) -> dict[str, list[AnyFinding]]:
+    people: dict[str, list[AnyFinding]] = {}
+    for found in findings:
+        people.setdefault(found.condition, []).append(found)
+    return people

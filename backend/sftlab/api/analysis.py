@@ -1,0 +1,169 @@
+"""A result as Python users and the command line hold it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pandas as pd
+
+from sftlab.analysis import pipeline
+from sftlab.analysis.options import Options
+from sftlab.analysis.result import Result
+from sftlab.errors import InputError
+from sftlab.models.stan.diagnostics import Diagnostics
+from sftlab.progress import Progress, silent
+from sftlab.report import drawing, figures, spreadsheets, tables
+from sftlab.report.drawing import Paper, interactive
+from sftlab.report.exports import bundle, curve_frames, data_frames, files
+from sftlab.report.figures.recipes import MAIN
+from sftlab.report.page.result_page import ResultPage
+from sftlab.report.tables import table
+from sftlab.report.text import sentences, write_up
+from sftlab.report.text.remarks import WordedFindings, worded
+from sftlab.report.view import TableView, View
+from sftlab.validation import checked
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Format = TypeVar("Format", bound=str)
+
+
+def _format(path: Path | str, known: Collection[Format]) -> Format:
+    for file_format in known:
+        if Path(path).suffix.lower() == f".{file_format}":
+            return file_format
+    raise InputError(f"{path} must end in {', '.join('.' + each for each in known)}.")
+
+
+def _write(path: Path | str, data: bytes) -> Path:
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(data)
+    return Path(path)
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """DataFrames, figures and files of one `result`. Times are in the input's unit.
+
+    Wherever a method takes `**view`, `subject` and `condition` (a name or a list) choose the participants.
+    """
+
+    result: Result
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Analysis":
+        path = Path(path) / files.BUNDLE if Path(path).is_dir() else Path(path)
+        if not path.is_file():
+            raise InputError(f"There is no bundle at {path}.")
+        return cls(bundle.loads(path.read_bytes()))
+
+    def __repr__(self) -> str:
+        return (
+            "\n".join(sentences.summary(self.result)) or "An analysis with no verdicts; see `participants`."
+        )
+
+    def _repr_html_(self) -> str:
+        return ResultPage(self.result).render("notebook")
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        """The verdicts, as in `participants.csv`."""
+        return data_frames.participants(self.result)
+
+    @property
+    def classical(self) -> pd.DataFrame:
+        """The classical tests, as in `classical.csv`."""
+        return data_frames.classical(self.result.classical)
+
+    @property
+    def findings(self) -> WordedFindings:
+        return worded(self.result.findings)
+
+    @property
+    def diagnostics(self) -> Diagnostics | None:
+        return self.result.diagnostics
+
+    @property
+    def options(self) -> Options:
+        return self.result.options
+
+    @property
+    def figures(self) -> dict[str, str]:
+        """The titles of the figures that these trials support, by name."""
+        return {
+            name: title
+            for titles in figures.catalogue(self.result).values()
+            for name, title in titles.items()
+        }
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The titles of the tables that these trials support, by name."""
+        return tables.catalogue(self.result) | tables.of_components(self.result)
+
+    @property
+    def text(self) -> str:
+        """Methods, results and references."""
+        return write_up.manuscript(self.result).plain()
+
+    def curves(self, *functions: str, **view: Any) -> pd.DataFrame:
+        """The named functions, by default those of `curves.csv`, in its layout."""
+        return curve_frames.chosen(self.result, functions, checked(View, view))
+
+    def table(self, name: str, **view: Any) -> pd.DataFrame:
+        """One of `tables`, unrounded. `alpha` sets the level of the classical tests."""
+        return tables.build(self.result, name, checked(TableView, view)).frame()
+
+    def figure(self, name: str, **view: Any) -> "Figure":
+        """One of `figures`, for Plotly. `view` may hold overlay, source, band, level, start and end."""
+        return interactive.for_notebook(figures.build(self.result, name, checked(View, view)))
+
+    def save(self, folder: Path | str) -> list[Path]:
+        """Write the files of `sftlab analyze`, the bundle among them."""
+        return files.write(self.result, folder)
+
+    def save_figure(self, name: str, path: Path | str, **view: Any) -> Path:
+        """As `figure`, for print; `view` may also hold width, grey and dpi."""
+        file_format = _format(path, drawing.MEDIA_TYPES)
+        paper = checked(Paper, {key: view.pop(key) for key in Paper.model_fields if key in view})
+        return _write(
+            path, drawing.draw(figures.build(self.result, name, checked(View, view)), file_format, paper)
+        )
+
+    def save_table(self, name: str, path: Path | str, **view: Any) -> Path:
+        file_format = _format(path, table.MEDIA_TYPES)
+        return _write(path, tables.build(self.result, name, checked(TableView, view)).dumps(file_format))
+
+    def save_curves(self, path: Path | str, *functions: str, **view: Any) -> Path:
+        _format(path, ["csv"])
+        return _write(path, spreadsheets.csv(self.curves(*functions, **view)))
+
+    def save_text(self, path: Path | str) -> Path:
+        return _write(path, write_up.manuscript(self.result).dumps(_format(path, write_up.MEDIA_TYPES)))
+
+    def save_manuscript(self, folder: Path | str, **view: Any) -> list[str]:
+        """The main figures as PDF, shaped by `view`; every table for Word, LaTeX and Excel; and the text.
+
+        Returns why any figure was left out.
+        """
+        folder, left_out = Path(folder), []
+        for name in figures.of_anyone(self.result, figures.RECIPES).get(MAIN, {}):
+            try:
+                self.save_figure(name, folder / "figures" / f"{name}.pdf", **view)
+            except figures.curves.Unsupported as error:
+                left_out.append(str(error))
+        built = tables.every(self.result)
+        for name, each in built.items():
+            _write(folder / "tables" / f"{name}.html", each.dumps("html"))
+            _write(folder / "tables" / f"{name}.tex", each.dumps("tex"))
+        _write(folder / "tables.xlsx", files.workbook(self.result, built))
+        for file_format in write_up.MEDIA_TYPES:
+            self.save_text(folder / write_up.file_name(file_format))
+        return left_out
+
+    def rerun(self, *, progress: Progress = silent, **options: Any) -> "Analysis":
+        """Analyse the same trials again, with the same options but for those given."""
+        changed = checked(Options, self.options.model_dump() | options)
+        return Analysis(pipeline.analyze(self.result.dataset, changed, progress=progress))

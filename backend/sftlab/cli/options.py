@@ -1,0 +1,51 @@
+"""Command-line options made from the models that declare them."""
+
+import argparse
+from types import UnionType
+from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+_ALIASES = {"grey": ["--gray"]}
+
+
+def _kind(annotation: Any) -> dict[str, Any]:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        return _kind(arguments[0])
+    if origin is Literal:
+        return {"choices": arguments, "type": str.lower}
+    if origin is list:
+        return {"action": "append", "metavar": "NAME"}
+    if annotation is bool:
+        return {"action": "store_true", "default": None}
+    return {"type": annotation, "metavar": "N" if annotation is int else "X"}
+
+
+def add(parser: argparse.ArgumentParser, title: str, *models: type["BaseModel"]) -> None:
+    """One option for each field, with its description and default."""
+    group = parser.add_argument_group(title)
+    for name, field in {
+        name: field for model in models for name, field in model.model_fields.items()
+    }.items():
+        default = f" Default: {field.default}." if field.default else ""
+        flags = [f"--{name.replace('_', '-')}", *_ALIASES.get(name, ())]
+        group.add_argument(*flags, help=f"{field.description}{default}", **_kind(field.annotation))
+
+
+def given(arguments: argparse.Namespace, *models: type["BaseModel"]) -> dict[str, Any]:
+    """The values of those options that were on the command line."""
+    names = {name for model in models for name in model.model_fields}
+    return {name: value for name, value in vars(arguments).items() if name in names and value is not None}
+
+
+class LazyParser(argparse.ArgumentParser):
+    """A subcommand may wait with `declare` until it is used, since the models take a second to import."""
+
+    declare: Any = None
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self.declare:
+            self.declare(self)
+        return super().parse_known_args(args, namespace)

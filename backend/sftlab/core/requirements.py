@@ -1,0 +1,47 @@
+"""Which analyses a participant's cells support, and what each of the others lacks."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from sftlab.core.cells import SIC_CELLS, Cell, Cells, Rule, estimable
+from sftlab.core.terms import capacity_pools, conflict_pools, resilience_pools, singles_of, stst_pools
+
+Question = Literal["architecture", "capacity", "stst", "resilience", "conflict"]
+
+
+class Gap(NamedTuple):
+    """The needed cells with no trials, and those with too few. Both are empty if no one set would do."""
+
+    absent: tuple[Cell, ...] = ()
+    thin: tuple[Cell, ...] = ()
+
+    @classmethod
+    def among(cls, needed: Iterable[Cell], cells: Cells) -> "Gap":
+        enough, needed = estimable(cells), list(needed)
+        return cls(
+            tuple(cell for cell in needed if cell not in cells),
+            tuple(cell for cell in needed if cell in cells and cell not in enough),
+        )
+
+    @property
+    def cells(self) -> list[Cell]:
+        return sorted(self.absent + self.thin)
+
+
+def gaps(cells: Cells, rule: Rule | None) -> dict[Question, Gap | None]:
+    """Each question that the design raises, with None if the cells can answer it."""
+    enough = set(estimable(cells))
+    found: dict[Question, Gap | None] = {
+        "architecture": None if enough >= set(SIC_CELLS) else Gap.among(SIC_CELLS, cells)
+    }
+    if capacity_pools(enough):
+        found["capacity"] = None
+    elif rule != "stst":
+        redundant = (c for c in sorted(cells, reverse=True) if min(c) >= 0 and len(singles_of(c)) > 1)
+        options = (Gap.among((both, *singles_of(both)), cells) for both in redundant)
+        found["capacity"] = min(options, key=lambda gap: len(gap.cells), default=Gap())
+    if rule == "stst" or any(min(cell) < 0 for cell in cells):
+        found["stst"] = None if stst_pools(enough) else Gap()
+        found["resilience"] = None if resilience_pools(enough) else Gap()
+        found["conflict"] = None if conflict_pools(enough) else Gap()
+    return found

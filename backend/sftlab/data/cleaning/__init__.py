@@ -1,0 +1,1 @@
+"""Which trials are removed, and the checks on those that are left."""

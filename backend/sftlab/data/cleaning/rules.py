@@ -1,0 +1,101 @@
+"""The removals that a design declares."""
+
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from sftlab.core.cells import Array
+from sftlab.data.design import FILE, Cleaning
+from sftlab.data.ledger import UNDECIDED, Ledger
+from sftlab.data.mapping.columns import combine, passes
+from sftlab.data.readers.copies import find_copies
+from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, Codes, Column, Mask
+from sftlab.wording import counted, shortlist
+
+
+def is_excluded(file: str | None, cleaning: Cleaning) -> bool:
+    return bool({file, PurePosixPath(file or "").name} & set(cleaning.exclude_files))
+
+
+def remove_files(ledger: Ledger, cleaning: Cleaning) -> None:
+    rows = ledger.rows
+    part = rows.record(PART)
+    excluded = np.array([is_excluded(each.file, cleaning) for each in rows.parts])
+    ledger.remove(excluded[part], "excluded file")
+    ledger.tell(rows.record(NOT_TRIAL), lambda n: f"Left out as a remark or total, not a trial ({n} in all).")
+    ledger.remove(rows.record(NOT_TRIAL), "remark or total, not a trial")
+
+
+def _remove_copies(ledger: Ledger, cleaning: Cleaning) -> None:
+    """Among the files that are still in, so that leaving out one of two copies keeps the other."""
+    rows = ledger.rows
+    part = rows.record(PART)
+    present = np.bincount(part[ledger.kept], minlength=len(rows.parts))[part] > 0
+    copy = np.zeros(len(rows), bool)
+    sizes = np.bincount(part[present], minlength=len(rows.parts)).tolist()
+    copy[present], originals = find_copies(rows.record(FINGERPRINT)[present], sizes)
+    copy &= ledger.kept
+    if cleaning.duplicates is None:
+        indices, first, counts = np.unique(part[copy], return_index=True, return_counts=True)
+        for index, row, count in zip(indices, np.flatnonzero(copy)[first], counts, strict=True):
+            cause = f"From here, {counted(count, 'row')} repeat rows of {rows.parts[originals[index]]}."
+            remedy = "Leave one of the files out, or choose to remove or keep duplicates."
+            ledger.problems.append(rows.problem(int(row), cause, remedy))
+    if cleaning.duplicates != "keep":
+        ledger.remove(copy, "repeats another file" if cleaning.duplicates else UNDECIDED)
+
+
+def remove_rows(ledger: Ledger, cleaning: Cleaning, participant: Column) -> None:
+    """Filters, excluded participants, duplicates and practice."""
+    rows = ledger.rows
+    for each in cleaning.filters:
+        passed = np.all([passes(rows, test) for test in each.where], axis=0)
+        tests = " and ".join(map(str, each.where))
+        if each.action == "keep":
+            ledger.remove(~passed, each.reason or f"kept only rows where {tests}")
+        else:
+            ledger.remove(passed, each.reason or tests)
+            if not passed.any():
+                ledger.notes.append(f"The filter '{tests}' matches no row.")
+    if excluded := set(cleaning.exclude_participants):
+        ledger.remove(
+            participant.where([name in excluded for name in participant.texts]), "excluded participant"
+        )
+        if unknown := sorted(excluded - set(participant.texts)):
+            ledger.notes.append(f"To be excluded, but not in the data: {shortlist(unknown)}.")
+    _remove_copies(ledger, cleaning)
+    if practice := cleaning.practice:
+        kept = ledger.kept
+        per = [rows.record(PART) if name == FILE else rows.column(name).codes for name in practice.per]
+        sitting = pd.Series(combine([participant.codes, *per])[0][kept])
+        early = np.zeros(len(rows), bool)
+        early[kept] = sitting.groupby(sitting).cumcount() < practice.trials
+        ledger.remove(early, f"practice (first {counted(practice.trials, 'trial')})")
+
+
+def trim(ledger: Ledger, cleaning: Cleaning, ms: Array, timeout: Mask, group: Codes) -> None:
+    """Fixed limits, then percentiles, then standard deviations, each on the responses that are left."""
+    if limit := cleaning.min_rt_ms:
+        ledger.remove(ms < limit, f"RT below {limit:g} ms")
+    if limit := cleaning.max_rt_ms:
+        ledger.remove(ms > limit, f"RT above {limit:g} ms")
+    within = cleaning.trim_within
+    if cleaning.min_percentile or cleaning.max_percentile:
+        responses = pd.Series(np.where(ledger.kept & ~timeout, ms, np.nan)).groupby(group)
+        if share := cleaning.min_percentile:
+            low = responses.quantile(share / 100).to_numpy().round(6)[group]
+            ledger.remove(~timeout & (ms < low), f"RT below percentile {share:g} of its {within}")
+        if share := cleaning.max_percentile:
+            high = responses.quantile(share / 100).to_numpy().round(6)[group]
+            ledger.remove(~timeout & (ms > high), f"RT above percentile {share:g} of its {within}")
+    if width := cleaning.max_sd:
+        responses = pd.Series(np.where(ledger.kept & ~timeout, ms, np.nan)).groupby(group)
+        excess = np.abs(ms - responses.mean().to_numpy()[group]) - width * responses.std().to_numpy()[group]
+        ledger.remove(~timeout & (excess > 1e-6), f"RT more than {width:g} SD from the mean of its {within}")
+
+
+def remove_inaccurate(ledger: Ledger, floor: float, correct: Mask, group: Codes) -> None:
+    kept = ledger.kept
+    low = np.bincount(group, correct & kept) < floor * np.bincount(group, kept) - 1e-9
+    ledger.remove(low[group], f"participant's accuracy below {100 * floor:g}%")

@@ -1,0 +1,1 @@
+"""What a design says that the text of each row means."""

@@ -1,0 +1,115 @@
+"""The six-column layout of the R package sft, and the codes that need no design."""
+
+import re
+from collections.abc import Iterable
+
+from sftlab.data.design import Accuracy, Channel, Design, Label, Level, Outcome, RowTest, Unit
+from sftlab.data.mapping.numbers import key
+from sftlab.data.rows import Rows, fold
+from sftlab.errors import Problem
+from sftlab.wording import shortlist
+
+LEVELS: dict[Level, int] = {"high": 2, "low": 1, "absent": 0, "weak distractor": -1, "strong distractor": -2}
+LEVEL_CODES: dict[str, Level] = {
+    **{str(code): level for level, code in LEVELS.items()},
+    **{level: level for level in LEVELS},
+    "h": "high",
+    "l": "low",
+}
+TRUE = ("1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar")
+FALSE = ("0", "false", "f", "no", "n", "falsch", "faux", "falso", "onwaar")
+OUTCOME_CODES: dict[str, Outcome] = {
+    **dict.fromkeys((*TRUE, "correct"), "correct"),
+    **dict.fromkeys((*FALSE, "error", "incorrect", "wrong"), "error"),
+}
+ONE_CONDITION = "All"
+
+_UNIT = r"[(\[.]?(?:in)?(?:(ms|msec|millis(?:econds)?)|(s|secs?|seconds))[)\].]?"
+_NAMES = {
+    "Subject": "subject|participant",
+    "Condition": "condition",
+    "RT": f"rt(?:{_UNIT})?",
+    "Correct": "correct|accuracy",
+    "Channel1": r"channel[.-]?1",
+    "Channel2": r"channel[.-]?2",
+}
+
+
+def _named(names: Iterable[str], pattern: str) -> list[str]:
+    """The columns that match, those with the layout's own name alone if there are any."""
+    found = [name for name in names if re.fullmatch(rf"#?(?:{pattern})(?:\(\d+\))?", fold(name))]
+    return [name for name in found if fold(name).startswith(pattern.split("|")[0])] or found
+
+
+def is_standard(names: Iterable[str]) -> bool:
+    names = list(names)
+    return all(_named(names, pattern) for pattern in _NAMES.values())
+
+
+def unit_in(name: str) -> Unit | None:
+    """The unit that a heading such as `RT (ms)` gives."""
+    found = re.search(rf"(?i)[\s_.(\[]{_UNIT}$", name)
+    return None if not found else "ms" if found[1] else "s"
+
+
+def complete(design: Design, rows: Rows) -> tuple[Design, list[Problem]]:
+    """Fill what a design leaves out from the six-column layout."""
+    absent: list[str] = []
+    problems: list[Problem] = []
+    file = str(rows.parts[0])
+
+    def column(title: str, pattern: str | None = None) -> list[str]:
+        found = _named(rows.names, pattern or _NAMES[title])
+        if not found:
+            absent.append(title)
+        elif any(not rows.table[name].equals(rows.table[found[0]]) for name in found[1:]):
+            remedy = "Rename all but one, or choose one in a design."
+            problems.append(
+                Problem(f"More than one column could be {title}: {shortlist(found)}.", remedy, file)
+            )
+        return found[:1]
+
+    added: dict[str, object] = {}
+    if design.participant is None:
+        added["participant"] = Label(columns=column("Subject"))
+    if design.condition is None:
+        optional = design.channels and not _named(rows.names, _NAMES["Condition"])
+        added["condition"] = Label(name=ONE_CONDITION) if optional else Label(columns=column("Condition"))
+    if design.rt is None:
+        added["rt"] = next(iter(column("RT")), None)
+    if design.accuracy is None:
+        added["accuracy"] = Accuracy(columns=column("Correct"))
+    if not design.channels:
+        numbered = [re.fullmatch(r"channel[.-]?([1-8])", fold(name)) for name in rows.names]
+        count = max(2, *(int(found[1]) for found in numbered if found), 0)
+        added["channels"] = [
+            Channel(columns=column(f"Channel{n}", rf"channel[.-]?{n}")) for n in range(1, count + 1)
+        ]
+        if (flag := _timeout_flag(rows)) and design.rt is None and not design.cleaning.timeouts.codes:
+            timeouts = design.cleaning.timeouts.model_copy(update={"codes": [flag]})
+            added["cleaning"] = design.cleaning.model_copy(update={"timeouts": timeouts})
+    if absent:
+        has = (
+            f"The columns are {shortlist(rows.names, most=12)}."
+            if rows.parts[0].headed
+            else "There is no header."
+        )
+        remedy = f"{has} Name them {shortlist(_NAMES)}, or map them in a design."
+        problems.append(
+            Problem(f"No column is named {shortlist(absent, 'or')}.", remedy, file, _header_row(rows))
+        )
+    return design.model_copy(update=added), problems
+
+
+def _header_row(rows: Rows) -> int | None:
+    return 1 if len(rows) and rows.parts[0].headed and rows.problem(0, "").row == 2 else None
+
+
+def _timeout_flag(rows: Rows) -> RowTest | None:
+    """A true-or-false column named Timeout, as in the trials that sftlab exports."""
+    if not (name := rows.find("timeout")):
+        return None
+    values = rows.column(name).texts
+    true = [value for value in values if key(value) in TRUE]
+    is_flag = all(key(value) in (*TRUE, *FALSE) for value in values) and 0 < len(true) < len(values)
+    return RowTest(column=name, values=true) if is_flag else None

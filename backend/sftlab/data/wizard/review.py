@@ -1,0 +1,183 @@
+"""The check before fitting: what each participant has in each cell, and what that will support."""
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from sftlab.core.cells import MIN_TRIALS, Cell, Cells, Rule, Sample, estimable, label
+from sftlab.core.requirements import Gap, Question, gaps
+from sftlab.data.build import attempt
+from sftlab.data.dataset import USED, Dataset
+from sftlab.data.design import Design, Unit
+from sftlab.data.rows import Rows
+from sftlab.data.wizard.suggestions import Suggestion, suggest
+from sftlab.errors import Problem
+from sftlab.wording import shortlist
+
+_QUESTIONS: dict[Question, tuple[str, str]] = {
+    "architecture": ("Architecture (SIC, MIC)", "the SIC needs exactly two channels"),
+    "capacity": ("Capacity", "no trials with two targets"),
+    "stst": ("STST capacity", "no target both alone and among distractors"),
+    "resilience": ("Resilience", "needs both targets, and each with a distractor"),
+    "conflict": ("Conflict contrast", "needs weak and strong distractors"),
+}
+_SHARES = np.linspace(0, 1, 101)
+
+
+class CellSummary(BaseModel):
+    cell: str
+    levels: list[int]
+    trials: int
+    correct: int
+    timeouts: int
+    mean_rt: float | None = Field(description="Of correct responses.")
+
+
+class Support(BaseModel):
+    analysis: str
+    missing: str | None = Field(description="Why it cannot be done, or null if it can.")
+
+
+class GroupSummary(BaseModel):
+    participant: str
+    condition: str
+    cells: list[CellSummary]
+    analyses: list[Support]
+
+
+class Removal(BaseModel):
+    cell: str
+    reason: str
+    trials: int
+
+
+class Detail(BaseModel):
+    """One participant in one condition."""
+
+    group: int = Field(description="Its place in `groups`.")
+    percentiles: dict[str, list[float]] = Field(description="0 to 100, of each cell's correct RTs.")
+    removed: list[Removal]
+
+
+class Review(BaseModel):
+    """While there are `problems`, the rest describes the rows that they do not touch."""
+
+    problems: list[Problem]
+    warnings: list[str] = []
+    notes: list[str] = []
+    suggestions: list[Suggestion] = []
+    unit: Unit | None = None
+    rules: dict[str, Rule | None] = {}
+    ledger: dict[str, int] = Field(
+        {}, description="Every input row, as `used` or by the reason for its removal."
+    )
+    groups: list[GroupSummary] = []
+    detail: Detail | None = None
+
+
+def review(rows: Rows, design: Design, group: int = 0) -> Review:
+    found = attempt(rows, design)
+    dataset = found.dataset
+    suggestions = suggest(rows, design, dataset)
+    if dataset is None:
+        return Review(problems=found.problems, notes=rows.notes, suggestions=suggestions)
+    totals = dataset.ledger.groupby("reason")["trials"].sum().sort_values(ascending=False)
+    return Review(
+        problems=found.problems,
+        warnings=warnings(dataset),
+        notes=list(dataset.notes),
+        suggestions=suggestions,
+        unit=dataset.unit,
+        rules=dataset.rules,
+        ledger={USED: 0} | totals.to_dict(),
+        groups=[
+            GroupSummary(
+                participant=subject,
+                condition=condition,
+                cells=[_summary(cell, sample) for cell, sample in reversed(list(cells.items()))],
+                analyses=_supported(cells, dataset.rules[condition]),
+            )
+            for (subject, condition), cells in dataset.groups.items()
+        ],
+        detail=_detail(dataset, group) if dataset.groups else None,
+    )
+
+
+def _summary(cell: Cell, sample: Sample) -> CellSummary:
+    rt = sample.correct_rt
+    return CellSummary(
+        cell=label(cell),
+        levels=list(cell),
+        trials=len(sample.rt),
+        correct=len(rt),
+        timeouts=sample.timeout.sum(),
+        mean_rt=rt.mean() if len(rt) else None,
+    )
+
+
+def _detail(dataset: Dataset, group: int) -> Detail:
+    group = group if group < len(dataset.groups) else 0
+    (subject, condition), cells = list(dataset.groups.items())[group]
+    ledger = dataset.ledger
+    removed = ledger[
+        (ledger["subject"] == subject) & (ledger["condition"] == condition) & (ledger["reason"] != USED)
+    ]
+    return Detail(
+        group=group,
+        percentiles={
+            label(cell): np.quantile(sample.correct_rt, _SHARES, method="inverted_cdf").tolist()
+            for cell, sample in estimable(cells).items()
+        },
+        removed=removed.to_dict("records"),
+    )
+
+
+def _lacking(gap: Gap) -> str:
+    reasons = {"no trials in": gap.absent, f"fewer than {MIN_TRIALS} correct in": gap.thin}
+    return "; ".join(f"{words} {shortlist(map(label, own))}" for words, own in reasons.items() if own)
+
+
+def _supported(cells: Cells, rule: Rule | None) -> list[Support]:
+    found = []
+    for question, gap in gaps(cells, rule).items():
+        title, needs = _QUESTIONS[question]
+        lacking = gap and (question != "architecture" or len(next(iter(cells))) == 2) and _lacking(gap)
+        found.append(Support(analysis=title, missing=None if gap is None else lacking or needs))
+    return found
+
+
+def warnings(dataset: Dataset) -> list[str]:
+    """Signs that the mapping is wrong, though the trials can be analysed."""
+    slow: dict[int, list[str]] = {}
+    poor = []
+    for (subject, condition), cells in dataset.groups.items():
+        who, enough = f"{subject} in {condition}", estimable(cells)
+        for channel in range(len(next(iter(cells)))):
+            if _high_is_slower(enough, channel):
+                slow.setdefault(channel + 1, []).append(who)
+        poor += [
+            f"{who} ({label(c)})" for c, s in cells.items() if len(s.rt) >= MIN_TRIALS and s.accuracy < 0.5
+        ]
+    found = [
+        f'On channel {channel}, "high" is slower than "low" for {shortlist(names, most=5)}. '
+        "Check that the levels are the right way round: high salience is the one that is processed faster."
+        for channel, names in sorted(slow.items())
+    ]
+    if poor:
+        found.append(f"Accuracy is below 50% for {shortlist(poor, most=5)}. Check how accuracy is coded.")
+    if unruled := [name for name, rule in dataset.rules.items() if rule is None]:
+        found.append(
+            f"With no stopping rule for {shortlist(unruled)}, capacity is shown both ways and not judged."
+        )
+    return found
+
+
+def _high_is_slower(cells: dict[Cell, Sample], channel: int) -> bool:
+    """Whether mean log RT, summed over cells that differ only in this channel, is higher by two SEs."""
+    excess = variance = 0.0
+    for cell in cells:
+        low = (*cell[:channel], 1, *cell[channel + 1 :])
+        if cell[channel] == 2 and low in cells:
+            high_rt, low_rt = np.log(cells[cell].correct_rt), np.log(cells[low].correct_rt)
+            excess += high_rt.mean() - low_rt.mean()
+            variance += high_rt.var() / len(high_rt) + low_rt.var() / len(low_rt)
+    return bool(excess > 2 * np.sqrt(variance))

@@ -1,0 +1,1 @@
+"""The hazard models. Inside this layer every time is in seconds."""

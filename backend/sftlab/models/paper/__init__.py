@@ -1,0 +1,1 @@
+"""The piecewise-exponential model of Houpt et al. (2016)."""

@@ -1,0 +1,57 @@
+"""What a model is given and what it returns. Inside this layer every time is in seconds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sftlab.core.cells import Array, Cells, Sample
+from sftlab.core.keys import CellKey, Key
+from sftlab.models.stan.diagnostics import Diagnostics
+
+
+def seconds(t: Array, per_second: float) -> Array:
+    """Rounded to a nanosecond, so that the same RTs in any unit are the very same numbers to a model."""
+    return np.round(t / per_second, 9)
+
+
+def observed(sample: Sample, errors: Literal["omit", "censor"]) -> tuple[Array, NDArray[np.bool_]]:
+    """The ascending times that enter a likelihood, and which are responses rather than censored."""
+    used = sample.correct | sample.timeout | (errors == "censor")
+    return sample.rt[used], sample.correct[used]
+
+
+def cell_keys(groups: dict[Key, Cells]) -> list[CellKey]:
+    return [CellKey(*key, cell) for key, cells in groups.items() for cell in cells]
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """A fitted model, as plain arrays that can be stored.
+
+    `draws` have shape (chain, draw, ...), and `dims` names their further axes; the axis `cell` follows
+    `cells`. `constants` hold whatever else the model needs to turn draws into distributions.
+    """
+
+    model: str
+    cells: Sequence[CellKey]
+    draws: dict[str, Array]
+    dims: dict[str, tuple[str, ...]]
+    constants: dict[str, Array]
+    diagnostics: Diagnostics
+
+    @cached_property
+    def index(self) -> dict[CellKey, int]:
+        return {key: i for i, key in enumerate(self.cells)}
+
+    def places(self, key: Key) -> list[int]:
+        """Where one participant's cells are on the axis `cell`."""
+        return [i for i, cell in enumerate(self.cells) if cell.owner == key]
+
+    def of_cell(self, name: str, index: int) -> Array:
+        """One cell's draws of a variable with the chains joined, shape (draws, ...)."""
+        values = self.draws[name][:, :, index]
+        return values.reshape(-1, *values.shape[2:]).astype(float)

@@ -1,0 +1,1 @@
+"""The smooth hierarchical hazard model, which is the default."""

@@ -1,0 +1,1 @@
+"""Installing, compiling and running Stan, and judging its convergence."""

@@ -1,0 +1,1 @@
+"""Simulated studies: the planner and the demos."""

@@ -1,0 +1,111 @@
+"""A whole result as one zip of open formats: what the service stores and what goes in a data repository."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from functools import partial
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from sftlab.analysis.classical.records import Classical
+from sftlab.analysis.options import Options
+from sftlab.analysis.result import Provenance, Result
+from sftlab.analysis.verdicts.findings import Findings
+from sftlab.data.dataset import Dataset
+from sftlab.errors import InputError
+from sftlab.models.stan.diagnostics import Diagnostics
+from sftlab.report.exports import data_frames, draws
+from sftlab.report.exports.first_bundles import upgraded
+
+FORMAT = "sftlab-bundle"
+VERSION = 2
+MAX_UNPACKED = 2 * 2**30
+
+_MANIFEST = "manifest.json"
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    LookupError,
+    ValueError,
+    TypeError,
+    RuntimeError,
+)
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    options: Options
+    provenance: Provenance
+    diagnostics: Diagnostics | None
+    findings: Findings
+    classical: Classical
+
+
+def dumps(result: Result) -> bytes:
+    """The same result always gives the same bytes."""
+    record = _Record(**{name: getattr(result, name) for name in _Record.model_fields})
+    files = {"result.json": record.model_dump_json().encode()}
+    files |= {f"data/{name}": data for name, data in result.dataset.to_files().items()}
+    for name in data_frames.names(result):
+        files[f"tables/{name}.parquet"] = data_frames.FURTHER[name](result).to_parquet(index=False)
+    if result.posterior:
+        files["draws.nc"] = draws.dumps(result.posterior)
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
+    files[_MANIFEST] = json.dumps({"format": FORMAT, "version": VERSION, "sha256": hashes}, indent=1).encode()
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in sorted(files.items()):
+            # Draws are noise and Parquet is compressed already.
+            method = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(name), data, method)
+    return buffer.getvalue()
+
+
+def _verified(data: bytes) -> tuple[int, dict[str, bytes]]:
+    """The format's version, and the files."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+            raise InputError(f"This bundle unpacks to more than {MAX_UNPACKED // 2**30} GB, the limit.")
+        manifest = json.loads(archive.read(_MANIFEST) if _MANIFEST in archive.namelist() else "{}")
+        if "format" not in manifest or manifest["format"] != FORMAT:
+            raise InputError("This zip is not an sftlab bundle: it has no sftlab manifest.")
+        if manifest["version"] > VERSION:
+            raise InputError(f"This bundle has format {manifest['version']}. Upgrade sftlab to open it.")
+        files = {name: archive.read(name) for name in manifest["sha256"]}
+    for name, content in files.items():
+        if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
+            raise InputError(f"This bundle is damaged: {name} does not match its checksum. Export it again.")
+    return manifest["version"], files
+
+
+def _under(folder: str, files: dict[str, bytes]) -> dict[str, bytes]:
+    return {name.removeprefix(folder): data for name, data in files.items() if name.startswith(folder)}
+
+
+def _table(files: dict[str, bytes], name: str) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(files[f"tables/{name}.parquet"]))
+
+
+def loads(data: bytes) -> Result:
+    try:
+        version, files = _verified(data)
+        dataset, record = Dataset.from_files(_under("data/", files)), json.loads(files["result.json"])
+        if version == 1:
+            record = upgraded(record, dataset, partial(_table, files))
+        return Result(
+            dataset=dataset,
+            comparison=_table(files, "comparison") if "tables/comparison.parquet" in files else None,
+            posterior=draws.loads(files["draws.nc"]) if "draws.nc" in files else None,
+            **dict(_Record.model_validate(record)),
+        )
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"This bundle is damaged, or is not a bundle: {error}. Export it again.") from error

@@ -1,0 +1,64 @@
+"""A result's curves as one tidy data frame."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from sftlab.analysis.curves.record import Curve, Source
+from sftlab.analysis.result import Result
+from sftlab.core.keys import Key
+from sftlab.errors import InputError
+from sftlab.models.stan.runner import available_cores
+from sftlab.report.figures.recipes import CURVES, USUAL
+from sftlab.report.view import View
+
+
+def tidy(curves: Iterable[tuple[Key, Curve]]) -> pd.DataFrame:
+    """One row for each curve and time. A curve with no band leaves `lower` and `upper` missing."""
+    curves = list(curves)
+    lengths = np.array([len(curve.time) for _, curve in curves], int)
+    labels = pd.DataFrame(
+        [(*key, curve.function, curve.cell) for key, curve in curves],
+        columns=["subject", "condition", "function", "cell"],
+        dtype="str",
+    )
+    frame = labels.astype("category").iloc[np.repeat(np.arange(len(curves)), lengths)].reset_index(drop=True)
+    for name in ("time", "median", "lower", "upper"):
+        parts = (getattr(curve, name) for _, curve in curves)
+        filled = [
+            np.full(n, np.nan) if part is None else part for part, n in zip(parts, lengths, strict=True)
+        ]
+        frame[name] = np.concatenate([np.empty(0), *filled])
+    return frame
+
+
+def chosen(result: Result, functions: Sequence[str], view: View) -> pd.DataFrame:
+    """The named functions, by default the `USUAL` ones."""
+    by_source: dict[Source, list[str]] = {}
+    for name in functions or USUAL:
+        if name not in CURVES:
+            raise InputError(f"There is no function {name!r}. Choose from {', '.join(CURVES)}.")
+        by_source.setdefault(view.source_of(result, name), []).append(name)
+
+    def of_participant(key: Key) -> list[tuple[Key, Curve]]:
+        return [
+            (key, c) for source, names in by_source.items() for c in view.curves(result, key, source, *names)
+        ]
+
+    # NumPy lets other threads run while it transforms and sorts the draws.
+    with threadpool_limits(1), ThreadPoolExecutor(available_cores()) as pool:
+        frame = tidy(chain.from_iterable(pool.map(of_participant, view.keys(result))))
+    if view.start or view.end:
+        return frame[frame["time"].between(view.start or 0, view.end or np.inf)].reset_index(drop=True)
+    return frame
+
+
+def all_curves(result: Result) -> pd.DataFrame:
+    """Posterior curves with pointwise 95% bands; without a Bayesian model, empirical curves with none."""
+    frame = chosen(result, (), View(band="none" if result.posterior is None else "pointwise"))
+    # Seven digits are more than the draws can tell, and halve the file.
+    return frame.astype(dict.fromkeys(("median", "lower", "upper"), np.float32))

@@ -1,0 +1,104 @@
+"""The tables of `participants.csv` and its relatives, for programs to read."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from sftlab.analysis.classical.records import MIC, Classical
+from sftlab.analysis.fit import null_comparison
+from sftlab.analysis.fit.deviance import model_waic
+from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.findings import Estimate, Finding
+from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.keys import Key
+from sftlab.models.registry import MODELS
+from sftlab.report.text.classical import reading
+from sftlab.report.text.remarks import said
+
+
+def _columns(name: str, estimate: Estimate | None) -> dict[str, float]:
+    values = (estimate.median, estimate.lower, estimate.upper) if estimate else (np.nan,) * 3
+    return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
+
+
+def _row(finding: Finding) -> dict[str, object]:
+    architecture, capacity = finding.architecture, finding.capacity
+    weights = architecture.weights if architecture else {}
+    return {
+        "subject": finding.subject,
+        "condition": finding.condition,
+        "architecture": architecture and architecture.best,
+        "compatible": "|".join(architecture.compatible) if architecture else None,
+        "selective_influence": architecture and architecture.selective_influence,
+        "capacity": capacity and capacity.verdict,
+        "waic_full": np.nan,
+        "waic_null": np.nan,
+        "rule": finding.rule,
+        "trials": finding.trials,
+        "accuracy": finding.accuracy,
+        **_columns("capacity_summary", capacity.summary if capacity else None),
+        **_columns("mic", architecture.mic if architecture else None),
+        **{f"support_{name}": weights.get(name, np.nan) for name in ARCHITECTURES},
+        "warnings": " ".join(said(finding.cautions)),
+        "notes": " ".join(said(finding.omissions)),
+    }
+
+
+def participants(result: Result) -> pd.DataFrame:
+    """One row for each participant and condition."""
+    table = pd.DataFrame(map(_row, result.findings.participants))
+    keys = pd.MultiIndex.from_frame(table[list(Key._fields)])
+    if result.comparison is not None:
+        waic = null_comparison.per_participant(result.comparison)
+        table[list(waic)] = waic.reindex(keys).reset_index(drop=True)
+    if result.posterior and MODELS[result.posterior.model].reports_waic:
+        own = model_waic(result.dataset, result.posterior, result.options.errors)
+        table["waic_model"] = own.reindex(keys).to_numpy()
+    return table
+
+
+def classical(tests: Classical) -> pd.DataFrame:
+    rows = (
+        (*own.key, t.statistic.name, t.value, t.p_value, t.p_value < tests.alpha, " ".join(said(t.remarks)))
+        for own in tests.participants
+        for t in own.results
+    )
+    return pd.DataFrame(rows, columns=[*Key._fields, "statistic", "value", "p_value", "significant", "note"])
+
+
+def classical_group(tests: Classical) -> pd.DataFrame:
+    rows = (
+        (
+            *(g.condition, "mic" if g.statistic == MIC else g.statistic.name, g.participants, g.mean),
+            *(g.t, g.df, g.p_value, g.p_value < tests.alpha, g.below, g.above, " ".join(said(g.remarks))),
+        )
+        for g in tests.groups
+    )
+    columns = "condition statistic participants mean t df p_value significant below above note"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def classical_summary(tests: Classical) -> pd.DataFrame:
+    rows = (
+        (*own.key, v.selective_influence or "", "|".join(v.compatible), v.capacity or "", reading(own))
+        for own in tests.participants
+        for v in [own.verdict]
+    )
+    return pd.DataFrame(
+        rows, columns=[*Key._fields, "selective_influence", "compatible", "capacity", "reading"]
+    )
+
+
+FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
+    "classical": lambda result: classical(result.classical),
+    "classical_group": lambda result: classical_group(result.classical),
+    "classical_summary": lambda result: classical_summary(result.classical),
+    "comparison": lambda result: result.comparison,
+}
+"""The tables that stand beside `participants.csv`, and in a bundle."""
+
+
+def names(result: Result) -> list[str]:
+    """Those of `FURTHER` that this result has."""
+    return [name for name in FURTHER if name != "comparison" or result.comparison is not None]

@@ -1,0 +1,108 @@
+"""The files of a result, by the names under which the command writes them and REST serves them."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from sftlab.analysis.result import Result
+from sftlab.errors import InputError
+from sftlab.report import tables
+from sftlab.report.exports import bundle, curve_frames, data_frames
+from sftlab.report.page import offline
+from sftlab.report.spreadsheets import csv, xlsx
+from sftlab.report.tables.table import Table
+from sftlab.report.text import write_up
+from sftlab.report.text.remarks import worded
+
+CSV = "text/csv; charset=utf-8"
+JSON = "application/json"
+BUNDLE = "bundle.zip"
+
+
+class File(NamedTuple):
+    media_type: str
+    make: Callable[[Result], bytes]
+    description: str
+
+
+def _diagnostics(result: Result) -> bytes:
+    if result.diagnostics is None:
+        values = {"max_rhat": None, "min_ess_bulk": None, "divergences": 0, "sampling_seconds": 0.0}
+        return json.dumps(values, indent=2).encode()
+    return result.diagnostics.model_dump_json(indent=2).encode()
+
+
+def _table(name: str, description: str) -> File:
+    return File(CSV, lambda result: csv(data_frames.FURTHER[name](result)), description)
+
+
+def _text(file_format: write_up.Format, description: str) -> File:
+    return File(
+        write_up.MEDIA_TYPES[file_format],
+        lambda result: write_up.manuscript(result).dumps(file_format),
+        description,
+    )
+
+
+FILES = {
+    "report.html": File(
+        "text/html; charset=utf-8", offline.report, "This result as one interactive file that works offline"
+    ),
+    "participants.csv": File(
+        CSV,
+        lambda result: csv(data_frames.participants(result)),
+        "One row for each participant and condition, for JASP or R",
+    ),
+    "curves.csv": File(
+        CSV, lambda result: csv(curve_frames.all_curves(result)), "The curves with their pointwise 95% bands"
+    ),
+    "classical.csv": _table("classical", "The classical tests"),
+    "findings.json": File(
+        JSON,
+        lambda result: worded(result.findings).model_dump_json(indent=2).encode(),
+        "Every verdict and its evidence",
+    ),
+    "diagnostics.json": File(JSON, _diagnostics, "How well the sampler converged"),
+    "methods.txt": _text("txt", "Methods and results text"),
+    "references.bib": _text("bib", "The text's references, as BibTeX"),
+    BUNDLE: File(
+        "application/zip", bundle.dumps, "Trials, design, settings, draws and tables, for a repository"
+    ),
+}
+
+TRIAL_LEVEL = frozenset({BUNDLE})
+"""The files from which single trials can be read."""
+
+
+def workbook(result: Result, built: dict[str, Table] | None = None) -> bytes:
+    """Every table as a sheet, after the tidy table of participants."""
+    sheets = {name: table.frame() for name, table in (built or tables.every(result)).items()}
+    return xlsx({"participants": data_frames.participants(result)} | sheets)
+
+
+def available(result: Result) -> dict[str, File]:
+    """`FILES`, and a CSV file for each further table of this result."""
+    further = [name for name in data_frames.names(result) if f"{name}.csv" not in FILES]
+    return FILES | {f"{name}.csv": _table(name, f"The {name.replace('_', ' ')} table") for name in further}
+
+
+def names(result: Result) -> list[str]:
+    return list(available(result))
+
+
+def get(result: Result, name: str) -> File:
+    files = available(result)
+    if name not in files:
+        raise InputError(f"This analysis has no file {name!r}. It has {', '.join(files)}.")
+    return files[name]
+
+
+def write(result: Result, folder: Path | str) -> list[Path]:
+    """Write every file into `folder`, which is made if need be."""
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    files = available(result)
+    for name, file in files.items():
+        (folder / name).write_bytes(file.make(result))
+    return [folder / name for name in files]

@@ -1,0 +1,1 @@
+"""The result page, online and as one file."""

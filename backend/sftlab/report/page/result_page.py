@@ -1,0 +1,175 @@
+"""The parts of the result page. The server makes each when it is asked for; report.html holds them all."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from markupsafe import Markup
+
+from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.findings import Finding, by_condition
+from sftlab.core.keys import Key
+from sftlab.errors import InputError
+from sftlab.models.stan import diagnostics
+from sftlab.report import figures, markup, tables
+from sftlab.report.drawing import thumbnail
+from sftlab.report.drawing.figure import Panel
+from sftlab.report.figures.signatures import signatures
+from sftlab.report.tables.table import Table
+from sftlab.report.text import agreement, classical, labels, omissions, sentences, write_up
+from sftlab.report.text.remarks import WordedFinding, WordedFindings, worded
+from sftlab.report.view import TableView, View
+
+TABS = {
+    "overview": "Overview",
+    "participant": "Participants",
+    "overlay": "Overlay",
+    "group": "Group",
+    "tables": "Tables",
+    "text": "Write-up",
+    "files": "Files",
+}
+_OWN_TABLES = ("classical_full", "classical_salience", "bounds", "null_model", "extremes", "cells")
+
+
+@dataclass
+class ResultPage:
+    """What the templates ask of a result. `files` are the downloads on offer, with their descriptions."""
+
+    result: Result
+    files: dict[str, str] = field(default_factory=dict)
+    offline = False
+
+    @property
+    def unit(self) -> str:
+        return self.result.dataset.unit
+
+    @cached_property
+    def findings(self) -> WordedFindings:
+        return worded(self.result.findings)
+
+    @property
+    def people(self) -> list[WordedFinding]:
+        return self.findings.participants
+
+    @cached_property
+    def conditions(self) -> dict[str, list[WordedFinding]]:
+        return by_condition(self.people)
+
+    @cached_property
+    def numbers(self) -> dict[Key, int]:
+        """Each participant's place in the result, from 1, by which the page's address names them."""
+        return {found.key: i for i, found in enumerate(self.people, 1)}
+
+    @cached_property
+    def table_titles(self) -> dict[str, str]:
+        return tables.catalogue(self.result)
+
+    @cached_property
+    def own_tables(self) -> dict[str, str]:
+        """Those that a participant's own page folds away."""
+        return {name: self.table_titles[name] for name in _OWN_TABLES if name in self.table_titles}
+
+    @cached_property
+    def verdicts(self) -> dict[Key, labels.Verdicts]:
+        return labels.verdicts(self.result)
+
+    @property
+    def subjects(self) -> Counter[str]:
+        """How many conditions each took part in."""
+        return Counter(found.subject for found in self.people)
+
+    def topics(self, condition: str) -> list[tuple[str, str]]:
+        """The main questions for which someone in a condition has the cells, each with its figure."""
+        keys = [found.key for found in self.conditions[condition]]
+        named = (("Architecture", "sic"), ("Capacity", "capacity"))
+        return [
+            (topic, name)
+            for topic, name in named
+            if any(figures.of_participant(self.result, key, [name]) for key in keys)
+        ]
+
+    @property
+    def tabs(self) -> dict[str, str]:
+        left_out = {"overlay", "group"} if len(self.people) == 1 else set()
+        return {
+            name: title
+            for name, title in TABS.items()
+            if name not in left_out and not (name == "files" and self.offline)
+        }
+
+    def address(self, kind: str, name: str, **query: Any) -> str:
+        """Where the script finds a figure or a part. In `name`, `{x}` is the value of the control x."""
+        return f"{kind}/{name}?{urlencode(query, doseq=True)}"
+
+    def choices(self, kind: str, titles: dict[str, str], **query: Any) -> dict[str, str]:
+        """Those of several figures or parts that this page can show."""
+        return titles
+
+    def figures_of(self, found: Finding) -> figures.Catalogue:
+        return figures.of_participant(self.result, found.key)
+
+    def small(self, name: str, found: Finding, view: View | None = None) -> list[tuple[Panel, Markup]]:
+        """A figure's panels as thumbnails; none if this participant lacks it."""
+        view = view or View()
+        own = {"subject": [found.subject], "condition": [found.condition], "overlay": False}
+        if view.source_of(self.result, "sic") == "empirical":
+            # A bootstrap for every tile would hold up the page, and the fit that may still be running.
+            own["band"] = "none"
+        try:
+            panels = figures.build(self.result, name, view.model_copy(update=own)).panels
+        except InputError:
+            return []
+        return [(panel, thumbnail.draw(panel)) for panel in panels]
+
+    def render(self, template: str, **values: Any) -> Markup:
+        helpers = {"sentences": sentences, "figures": figures, "limits": diagnostics}
+        return markup.render(f"result/{template}.html", page=self, result=self.result, **helpers, **values)
+
+    def shell(self) -> Markup:
+        """The warnings, the tabs and the overview; the script fetches the rest."""
+        return self.render("shell")
+
+    def _numbered(self, number: str) -> Finding:
+        if number not in map(str, range(1, len(self.people) + 1)):
+            raise InputError(f"This analysis has no participant number {number}.")
+        return self.people[int(number) - 1]
+
+    def participant(self, number: str) -> Markup:
+        found = self._numbered(number)
+        key = found.key
+        return self.render(
+            "participant",
+            found=found,
+            reading=classical.reading(self.result.tests[key]),
+            said=sentences.statements(found, self.unit),
+            disagreements=agreement.disagreements(self.result, *key) if self.result.posterior else [],
+            missing=[] if self.offline else omissions.of_curves(self.result.cells(*key)),
+            signatures={name: thumbnail.draw(panel) for name, panel in signatures().items()},
+        )
+
+    def tile(self, number: str, view: View) -> Markup:
+        return self.render("tile", found=self._numbered(number), view=view)
+
+    def find_table(self, name: str, view: TableView) -> Table | None:
+        """One participant's table drops the columns that would only repeat who it is."""
+        table = tables.find(self.result, name, view)
+        if table and len(view.subject) == len(view.condition) == 1:
+            return table.split().get(Key(view.subject[0], view.condition[0]), table)
+        return table
+
+    def table(self, name: str, view: TableView) -> Markup:
+        query = urlencode(
+            view.model_dump(include=set(TableView.model_fields), exclude_defaults=True), doseq=True
+        )
+        download = "" if self.offline else f"tables/{name}?{query}"
+        return self.render("table", table=self.find_table(name, view), download=download)
+
+    def tab(self, name: str) -> Markup:
+        if name in ("overview", "participant") or name not in self.tabs:
+            raise InputError(f"This page has no part {name!r}.")
+        return self.render(
+            name, **({"manuscript": write_up.manuscript(self.result)} if name == "text" else {})
+        )

@@ -1,0 +1,141 @@
+"""The tables of the classical tests, the race-model bounds and functional PCA."""
+
+from sftlab.analysis.classical.records import D_MINUS, D_PLUS, MIC, MIC_ART, Statistic
+from sftlab.analysis.group.fpca import Fpca
+from sftlab.analysis.verdicts import bounds
+from sftlab.analysis.verdicts.findings import Estimate
+from sftlab.core.cells import Rule
+from sftlab.core.keys import Key
+from sftlab.core.terms import POOLED
+from sftlab.report.tables.scope import Scope
+from sftlab.report.tables.table import Table, TableColumn, estimates, numbers, text
+from sftlab.report.text import classical as words
+from sftlab.report.text import guides, omissions
+from sftlab.report.text import notation as w
+from sftlab.report.text.remarks import FACTS, said
+
+_RULES: tuple[Rule, ...] = ("or", "and", "stst")
+REPORTED = {D_PLUS, D_MINUS, MIC, *map(Statistic.capacity, _RULES)}
+"""The tests that a paper usually reports."""
+
+
+def _value(statistic: Statistic, value: float | None, digits: int) -> str:
+    return w.number(value, digits if statistic in (MIC, MIC_ART) else 2 if statistic.test == "z" else 3)
+
+
+def summary(scope: Scope) -> Table | None:
+    """One row for each participant."""
+    people = [own.tests for own in scope.tests]
+    headers = {D_PLUS: "*D*+", D_MINUS: "*D*−", MIC: f"MIC ({scope.unit})"}
+    rules = [own.rule for own in scope.tests if own.rule]
+    if len(rules) < len(people):
+        headers |= {Statistic.capacity(rule): f"{rule.upper()} *z*" for rule in _RULES}
+    wanted = {each.name: (header, [each] * len(people)) for each, header in headers.items()}
+    if len(rules) == len(people):
+        wanted["cz"] = ("Capacity *z*", list(map(Statistic.capacity, rules)))
+    columns = []
+    for name, (header, statistics) in wanted.items():
+        found = list(map(dict.get, people, statistics))
+        if any(found):
+            values = [each.value if each else None for each in found]
+            columns += [
+                TableColumn(header, [_value(statistics[0], v, scope.digits) for v in values], {name: values}),
+                numbers("*p*", f"{name}_p", (each and each.p_value for each in found), w.p_value),
+            ]
+    note = (
+        "D+ and D− are the SIC's largest departures above and below 0. The MIC is tested by ANOVA. A "
+        "capacity z below 0 means limited and above 0 super capacity, under the condition's stopping rule."
+    )
+    return Table("Classical Tests of Each Participant", columns, note, scope.keys) if columns else None
+
+
+def _listed(scope: Scope, title: str, main: bool) -> Table | None:
+    rows = [(own.key, each) for own in scope.tests for each in own.results if each.statistic.is_main == main]
+    tests = [each for _, each in rows]
+    names = {"statistic": [each.statistic.name for each in tests]}
+    written = [_value(each.statistic, each.value, scope.digits) for each in tests]
+    notes = [" ".join(said(each.remarks)) for each in tests]
+    shown = ["See the note." if t.statistic == MIC_ART else n for t, n in zip(tests, notes, strict=True)]
+    columns = [
+        TableColumn("Test", [words.title(each.statistic) for each in tests], names, numeric=False),
+        TableColumn("Value", written, {"value": [each.value for each in tests]}),
+        numbers("*p*", "p_value", (each.p_value for each in tests), w.p_value),
+        text("Significant", "significant", ("yes" if each.p_value < scope.alpha else "no" for each in tests)),
+        TableColumn("Remarks", shown, {"note": notes}, numeric=False),
+    ]
+    note = f"{w.alpha(scope.alpha)}."
+    if any(each.statistic == MIC_ART for each in tests):
+        note += f" The MIC is in {scope.unit}. {FACTS['art_unreliable']}"
+    return Table(title, columns, note, [key for key, _ in rows]) if rows else None
+
+
+def main(scope: Scope) -> Table | None:
+    return _listed(scope, "Classical Tests in Full", True)
+
+
+def secondary(scope: Scope) -> Table | None:
+    return _listed(scope, "Classical Capacity Tests by Salience and Pooling", False)
+
+
+def group(scope: Scope) -> Table | None:
+    rows = [row for row in scope.classical.groups if row.condition in scope.conditions and row.df]
+    titles = ["MIC" if row.statistic == MIC else words.title(row.statistic) for row in rows]
+    names = ["mic" if row.statistic == MIC else row.statistic.name for row in rows]
+    means = [_value(row.statistic, row.mean, scope.digits) for row in rows]
+    notes = [" ".join(said(row.remarks)) for row in rows]
+    columns = [
+        text("Condition", "condition", (row.condition for row in rows)),
+        TableColumn("Test", titles, {"statistic": names}, numeric=False),
+        numbers("*n*", "participants", (row.participants for row in rows), 0),
+        TableColumn("*M*", means, {"mean": [row.mean for row in rows]}),
+        numbers("*t*", "t", (row.t for row in rows)),
+        numbers("*df*", "df", (row.df for row in rows), 0),
+        numbers("*p*", "p_value", (row.p_value for row in rows), w.p_value),
+        numbers("Below", "below", (row.below for row in rows), 0),
+        numbers("Above", "above", (row.above for row in rows), 0),
+        *([text("Remarks", "note", notes)] if any(notes) else []),
+    ]
+    note = (
+        "Two-sided one-sample t tests over participants. Below and Above count the participants whose own "
+        f"test is significant in that direction at {w.alpha(scope.alpha)}. The MIC is in {scope.unit}."
+    )
+    return Table("Classical Group Tests", columns, note) if rows else None
+
+
+def violations(scope: Scope) -> Table | None:
+    found = [(key, row) for key in scope.keys for row in bounds.violations(scope.result, *key).itertuples()]
+    rows = [row for _, row in found]
+    spans = (
+        f"{w.number(r.start, scope.digits)} to {w.number(r.end, scope.digits)}" if r.violated else ""
+        for r in rows
+    )
+    areas = (Estimate(median=row.area, lower=row.area_lower, upper=row.area_upper) for row in rows)
+    area, limits = estimates(f"Area ({scope.unit})", "area", areas, scope.digits + 1)
+    columns = [
+        text("Bound", "bound", (row.title for row in rows)),
+        text("Cells", "cell", ("all" if row.cell == POOLED else row.cell for row in rows)),
+        numbers("*P*(violated)", "probability", (row.probability for row in rows), w.probability),
+        area,
+        TableColumn("95% interval", limits.written, limits.data),
+        text(f"Violated ({scope.unit})", "violated", spans),
+    ]
+    if not rows:
+        return None
+    note = f"From {rows[0].source} draws. {guides.BOUNDS}"
+    return Table("Violations of the Race-Model Bounds", columns, note, [key for key, _ in found])
+
+
+def scores(found: Fpca, unit: str) -> Table:
+    rows = found.scores
+    columns = [numbers(f"Shift ({unit})", "shift", rows["shift"], w.time_digits(unit))]
+    columns += [
+        numbers(f"Component {k}", f"pc{k}", rows[f"pc{k}"]) for k in range(1, len(found.explained) + 1)
+    ]
+    explained = w.listing(f"{w.number(100 * share, 0)}%" for share in found.explained)
+    note = " ".join(
+        [
+            f"Scores are in standard deviations. The components explain {explained} of the variance.",
+            *omissions.of_components(found),
+        ]
+    )
+    return Table("Functional PCA Scores", columns, note, list(map(Key, rows["subject"], rows["condition"])))

@@ -1,0 +1,72 @@
+"""Sentences on where the classical tests and the Bayesian verdicts part."""
+
+from collections.abc import Iterator
+
+from sftlab.analysis.classical.records import ClassicalVerdict
+from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding
+from sftlab.core.keys import Key
+from sftlab.report.text.notation import ARCHITECTURES
+
+
+def _on_architecture(bayesian: ArchitectureFinding, classical: ClassicalVerdict) -> Iterator[str]:
+    violated = bayesian.selective_influence == "violated"
+    if violated != (classical.selective_influence == "violated"):
+        yield (
+            "The Bayesian model finds selective influence violated, and the dominance tests do not."
+            if violated
+            else "The dominance tests find selective influence violated, and the Bayesian model does not. "
+            "Look at the survivor functions before relying on the architecture."
+        )
+        return
+    if violated:
+        return
+    left = classical.compatible
+    if bayesian.best and bayesian.best not in left:
+        others = (
+            f"leave {', '.join(ARCHITECTURES[name] for name in left)}" if left else "fit none of the five"
+        )
+        yield (
+            f"The Bayesian model best supports {ARCHITECTURES[bayesian.best]}, which the SIC and MIC tests "
+            f"rule out; they {others}."
+        )
+    elif len(left) == 1 < len(bayesian.compatible):
+        others = ", ".join(ARCHITECTURES[name] for name in bayesian.compatible if name not in left)
+        only = ARCHITECTURES[left[0]]
+        yield f"The SIC and MIC tests leave only {only}; the Bayesian model also keeps {others}."
+
+
+def _on_capacity(bayesian: CapacityFinding, classical: ClassicalVerdict) -> Iterator[str]:
+    verdict, tested = bayesian.verdict, classical.capacity
+    if verdict == tested or (verdict, tested) == ("unlimited", "inconclusive"):
+        return
+    test = (
+        "finds no departure from unlimited capacity"
+        if tested == "inconclusive"
+        else f"finds {tested} capacity"
+    )
+    if verdict == "mixed":
+        why = "The z test adds up the whole curve, so it cannot show departures in both directions."
+    elif verdict == "unlimited":
+        why = "A departure can be significant and still too small to matter."
+    elif verdict == "inconclusive":
+        why = "The verdict asks more of the evidence than one test of the curve's sum."
+    else:
+        why = (
+            "The z test weights the times at which most trials are under way, and counts errors as censored."
+        )
+    yield f"The capacity z test {test}, but the Bayesian verdict is {verdict}. {why}"
+
+
+def disagreements(result: Result, subject: str, condition: str) -> list[str]:
+    """Conflicts, and claims that only the classical tests make.
+
+    That the Bayesian model rules out more architectures than the tests is expected, and is not listed.
+    """
+    finding, classical = result.finding(subject, condition), result.tests[Key(subject, condition)].verdict
+    sentences: list[str] = []
+    if finding.architecture and classical.selective_influence:
+        sentences += _on_architecture(finding.architecture, classical)
+    if finding.capacity and classical.capacity:
+        sentences += _on_capacity(finding.capacity, classical)
+    return sentences

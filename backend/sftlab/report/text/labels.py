@@ -1,0 +1,88 @@
+"""Each verdict in a word or two, for a table or a tile."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from sftlab.analysis.classical.records import ClassicalVerdict
+from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, Capacity, Finding, Influence
+from sftlab.core.architectures import Architecture
+from sftlab.core.keys import Key
+from sftlab.report.text import notation as w
+
+Tone = Literal["clear", "open", "problem"]
+
+NOT_NAMED = "not named"
+
+
+@dataclass(frozen=True)
+class VerdictLabel:
+    """Two are equal if they say the same, in whatever order `detail` lists the `architectures`."""
+
+    word: str
+    tone: Tone = "clear"
+    detail: str = field(default="", compare=False)
+    architectures: frozenset[Architecture] = frozenset()
+
+    def __str__(self) -> str:
+        return f"{self.word}: {self.detail}" if self.detail else self.word
+
+
+def _remaining(names: Sequence[Architecture]) -> VerdictLabel:
+    listed = ", ".join(w.ARCHITECTURES[name] for name in names)
+    if len(names) == 1:
+        return VerdictLabel(listed, architectures=frozenset(names))
+    return VerdictLabel("inconclusive", "open", listed or "none fits", frozenset(names))
+
+
+def architecture(found: ArchitectureFinding) -> VerdictLabel:
+    """The architectures that remain, the best first."""
+    if found.best is None:
+        return VerdictLabel(NOT_NAMED, "problem")
+    return _remaining(found.compatible if found.fits else [])
+
+
+def classical_architecture(found: ClassicalVerdict) -> VerdictLabel | None:
+    if found.selective_influence == "violated":
+        return VerdictLabel(NOT_NAMED, "problem")
+    return _remaining(found.compatible) if found.selective_influence else None
+
+
+def _influence(verdict: Influence | None) -> VerdictLabel | None:
+    tone: Tone = "problem" if verdict == "violated" else "clear"
+    return VerdictLabel(w.INFLUENCE[verdict], tone) if verdict else None
+
+
+def _capacity(verdict: Capacity | None) -> VerdictLabel | None:
+    return VerdictLabel(verdict, "open" if verdict == "inconclusive" else "clear") if verdict else None
+
+
+class Verdicts(NamedTuple):
+    """One participant's; None where there is none."""
+
+    architecture: VerdictLabel | None = None
+    influence: VerdictLabel | None = None
+    capacity: VerdictLabel | None = None
+
+
+def _classical(found: ClassicalVerdict) -> Verdicts:
+    return Verdicts(
+        classical_architecture(found), _influence(found.selective_influence), _capacity(found.capacity)
+    )
+
+
+def _bayesian(found: Finding) -> Verdicts:
+    capacity = _capacity(found.capacity.verdict) if found.capacity else None
+    if found.architecture is None:
+        return Verdicts(capacity=capacity)
+    return Verdicts(
+        architecture(found.architecture), _influence(found.architecture.selective_influence), capacity
+    )
+
+
+def verdicts(result: Result) -> dict[Key, Verdicts]:
+    """The Bayesian verdicts, or without a model the classical ones."""
+    if result.posterior is None:
+        return {own.key: _classical(own.verdict) for own in result.classical.participants}
+    return {found.key: _bayesian(found) for found in result.findings.participants}

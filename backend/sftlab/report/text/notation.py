@@ -1,0 +1,79 @@
+"""How numbers and names are written. Text and tables both go through here, so they cannot disagree."""
+
+import math
+from collections.abc import Iterable
+
+from sftlab.analysis.verdicts.findings import Estimate
+from sftlab.core.architectures import ARCHITECTURES as _ARCHITECTURES
+from sftlab.wording import counted as counted
+from sftlab.wording import listing as listing
+
+MISSING = "—"
+
+ARCHITECTURES: dict[str, str] = {
+    name: name.replace("_or", " OR").replace("_and", " AND") for name in _ARCHITECTURES
+}
+INFLUENCE = {"supported": "supported", "not_contradicted": "not contradicted", "violated": "violated"}
+RULES = {"or": "OR", "and": "AND", "stst": "single-target self-terminating"}
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    """With a true minus sign, which a value that rounds to zero does not get."""
+    if value is None or math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def count(value: float) -> str:
+    return number(value, 0)
+
+
+def time_digits(unit: str) -> int:
+    """Whole milliseconds, in either unit."""
+    return 0 if unit == "ms" else 3
+
+
+def share(value: float | None, digits: int = 2) -> str:
+    """A number that cannot exceed 1, which APA style writes with no leading zero."""
+    return number(value, digits).replace("0.", ".", 1)
+
+
+def probability(value: float | None, digits: int = 2) -> str:
+    """Never rounded to the certainty of 0 or 1."""
+    step = 10.0**-digits
+    if value is not None and value < step:
+        return f"< {share(step, digits)}"
+    if value is not None and value > 1 - step:
+        return f"> {share(1 - step, digits)}"
+    return share(value, digits)
+
+
+def p_value(value: float | None) -> str:
+    return probability(value, 3)
+
+
+def alpha(level: float) -> str:
+    return f"α = {f'{level:g}'.removeprefix('0')}"
+
+
+def equals(written: str) -> str:
+    """`= .04`, or `< .001` as it stands."""
+    return written if written[0] in "<>" else f"= {written}"
+
+
+def interval(estimate: Estimate, digits: int = 2) -> str:
+    return f"[{number(estimate.lower, digits)}, {number(estimate.upper, digits)}]"
+
+
+def estimate(value: Estimate, digits: int = 2, unit: str = "") -> str:
+    return f"{number(value.median, digits)}{unit and ' ' + unit}, 95% CrI {interval(value, digits)}"
+
+
+def architectures(names: Iterable[str], word: str = "and") -> str:
+    return listing((ARCHITECTURES[name] for name in names), word)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,1 +1,0 @@
-"""The Stan models: their data, the toolchain, the runner and convergence."""

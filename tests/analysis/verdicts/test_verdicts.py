@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+
+from sftlab.analysis.verdicts.architecture import judge_architecture
+from sftlab.analysis.verdicts.capacity import judge_capacity
+from sftlab.analysis.verdicts.participant import judge, refit
+from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.cells import HH, HL, LL, SIC_CELLS, Sample
+from sftlab.core.keys import Key
+from sftlab.core.simulation.effects import with_capacity_times
+from sftlab.core.simulation.processes import Gamma, Normal
+from sftlab.core.simulation.systems import SYSTEMS, System
+from sftlab.models.smooth.model import approximate_fit
+from sftlab.report.text.remarks import said
+from tests.analysis.simulated import fitted
+
+
+@pytest.mark.parametrize("family", ["", "study2_"])
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_many_trials_leave_only_the_true_architecture(family, architecture):
+    found = judge_architecture(*fitted(SYSTEMS[family + architecture], 3000))
+    assert found.compatible == [architecture]
+    assert found.selective_influence == "supported"
+
+
+def test_the_mic_is_the_contrast_of_means():
+    cells, posterior = fitted(SYSTEMS["parallel_or"], 2000)
+    ll, lh, hl, hh = (cells[cell].rt.mean() for cell in SIC_CELLS)
+    assert judge_architecture(cells, posterior).mic.median == pytest.approx(ll - lh - hl + hh, abs=0.002)
+
+
+def test_without_effects_nothing_is_concluded():
+    system = System(dict.fromkeys(SIC_CELLS, Gamma(8, 20)), "or")
+    found = [judge_architecture(*fitted(system, 200, seed)) for seed in range(20)]
+    assert sum(len(each.compatible) >= 3 for each in found) >= 19
+    assert not any(len(each.compatible) == 1 for each in found)
+    assert sum(each.best == "serial_or" for each in found) < 10
+
+
+def test_no_architecture_is_named_when_high_salience_is_slower():
+    cells = SYSTEMS["serial_and"].cells
+    found = judge_architecture(*fitted(System({**cells, HH: cells[HL], HL: cells[HH]}, "and"), 100))
+    assert (found.selective_influence, found.best, found.compatible) == ("violated", None, [])
+
+
+def test_an_sic_that_no_architecture_predicts_fits_none():
+    cells = {cell: Normal(0.5, 0.05) for cell in SIC_CELLS} | {HH: Normal(0.35, 0.05), LL: Normal(0.9, 0.3)}
+    found = judge_architecture(*fitted(System(cells, "or"), 1000))
+    assert (found.selective_influence, found.fits) == ("supported", False)
+
+
+def test_a_refit_says_when_a_verdict_moves():
+    limited, unlimited = (
+        judge(Key("P", "OR"), cells, "or", posterior)
+        for factor in (0.5, 1)
+        for cells, posterior in [fitted(with_capacity_times(SYSTEMS["parallel_or"], factor), 2000)]
+    )
+    assert [refit(limited, other, 2, True).moved for other in (limited, unlimited)] == [False, True]
+
+
+def test_correlated_parallel_channels_are_still_parallel():
+    rng = np.random.default_rng(1)
+    cells = {
+        (i, j): Sample.of(
+            0.2 + rng.gamma(5, 0.05, 2000) * np.minimum(*rng.normal([[2 / i], [2 / j]], 0.1, (2, 2000)))
+        )
+        for i, j in SIC_CELLS
+    }
+    assert judge_architecture(cells, approximate_fit(cells, 400, rng)).compatible == ["parallel_or"]
+
+
+@pytest.mark.parametrize("architecture", ["parallel_or", "parallel_and"])
+@pytest.mark.parametrize(
+    ("factor", "trials", "verdict"),
+    [(0.6, 200, "limited"), (1.7, 200, "super"), (1, 2000, "unlimited"), (1, 20, "inconclusive")],
+)
+def test_capacity_verdicts(architecture, factor, trials, verdict):
+    system = with_capacity_times(SYSTEMS[architecture], factor)
+    found = judge_capacity(*fitted(system, trials), system.rule)
+    assert found.verdict == verdict
+    assert found.summary.lower < 1.05 * factor
+    assert found.summary.upper > factor / 1.05
+    if factor != 1:
+        assert {each.direction for each in found.departures} >= {"below" if factor < 1 else "above"}
+
+
+def test_capacity_that_crosses_one_is_mixed():
+    system = System({(1, 0): Normal(0.5, 0.05), (0, 1): Normal(0.5, 0.05), LL: Normal(0.48, 0.1)}, "or")
+    found = judge_capacity(*fitted(system, 1000), "or")
+    assert found.verdict == "mixed"
+    assert [each.direction for each in found.departures] == ["above", "below"]
+
+
+def test_what_weakens_or_prevents_a_verdict_is_said():
+    cells, posterior = fitted(SYSTEMS["study2_serial_and"], 100)
+    cells[HH] = Sample.of(cells[HH].rt, np.arange(100) % 3 > 0)
+    found = judge(Key("P", "AND"), cells | {(2, 0): Sample.of(np.ones(3))}, "and", posterior)
+    assert "66% in HH" in said(found.cautions)[0]
+    assert "H_" in said(found.omissions)[0]
+    assert "no capacity coefficient" in said(found.omissions)[1]
+
+
+def test_a_dozen_trials_rarely_lose_the_truth():
+    found = [judge_architecture(*fitted(SYSTEMS["serial_and"], 12, seed)) for seed in range(40)]
+    assert sum("serial_and" in each.compatible for each in found) >= 38

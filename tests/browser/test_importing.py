@@ -145,7 +145,7 @@ def colour_shape(page):
     add_filter(page, Condition="SIC", Channel1="0")
     add_filter(page, Condition="SIC", Channel2="0")
     for condition in ("RC", "ABS"):
-        choose(step(page, "timing"), f"Stopping rule of {condition}", "and")
+        choose(step(page, "timing"), f"Task in {condition}", "and")
 
 
 def change_detection(page):
@@ -153,7 +153,7 @@ def change_detection(page):
     choose(part(page, "columns", "Condition"), "Column", "Column 3")
     enter(step(page, "cleaning"), "Deadline (ms)", 5000)
     for condition in "12":
-        choose(step(page, "timing"), f"Stopping rule of {condition}", "or")
+        choose(step(page, "timing"), f"Task in {condition}", "or")
 
 
 def audiovisual(page):

@@ -8,6 +8,7 @@ from sftlab.analysis.options import Options
 from sftlab.api.analysis import Analysis
 from sftlab.api.study_plan import StudyPlan
 from sftlab.core.cells import Rule
+from sftlab.core.tasks import Task
 from sftlab.data.dataset import Dataset, Unit
 from sftlab.data.load import read
 from sftlab.errors import InputError
@@ -26,6 +27,7 @@ def analyze(
     design: Any = None,
     unit: Unit | None = None,
     rule: Rule | None = None,
+    task: Task | None = None,
     progress: Progress = silent,
     cores: int | None = None,
     **options: Any,
@@ -36,9 +38,9 @@ def analyze(
     """
     settings = checked(Options, options)
     if not isinstance(source, Dataset):
-        source = read(source, design=design, unit=unit, rule=rule)
-    elif not (design is None and unit is None and rule is None):
-        raise InputError("These trials have been read already. Give design, unit and rule to `read` instead.")
+        source = read(source, design=design, unit=unit, rule=rule, task=task)
+    elif any(each is not None for each in (design, unit, rule, task)):
+        raise InputError("These trials have been read already. Give design, unit, rule and task to `read`.")
     return Analysis(pipeline.analyze(source, settings, progress=progress, cores=cores))
 
 

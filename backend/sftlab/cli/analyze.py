@@ -13,14 +13,13 @@ def _analyze(arguments: argparse.Namespace) -> None:
     from sftlab.analysis.options import Options
     from sftlab.data.declarations import Declarations
     from sftlab.data.load import read
-    from sftlab.data.wizard.review import warnings
     from sftlab.validation import checked
 
     chosen = checked(Options, options.given(arguments, Options))
     if arguments.out.exists() and not arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
     dataset = read(arguments.files, design=arguments.design, **options.given(arguments, Declarations))
-    say([*dataset.notes, *warnings(dataset)])
+    say(dataset.notes)
 
     from sftlab.analysis.pipeline import analyze
     from sftlab.report.exports import files

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 Cell = tuple[int, ...]
 """One level for each channel: 0 absent, 1 low and 2 high salience, -1 a weak and -2 a strong distractor."""
@@ -40,27 +41,60 @@ def describe(cell: Cell) -> str:
 class Sample:
     """The trials of one cell, shape (trials,), in ascending order of RT.
 
-    A timeout has its deadline as its RT and is never correct. A trial that is neither is an error.
+    A `timeout` is censored: its RT is only a time that it outlasted, and it is never `correct`. Those that
+    are `cut` ended correctly, past a limit on RT. A trial that is neither correct nor a timeout is an error.
     """
 
     rt: Array
-    correct: NDArray[np.bool_]
-    timeout: NDArray[np.bool_]
+    correct: Mask
+    timeout: Mask
+    cut: Mask
+    session: NDArray[np.integer]
 
     @classmethod
     def of(
-        cls, rt: Array, correct: NDArray[np.bool_] | None = None, timeout: NDArray[np.bool_] | None = None
+        cls,
+        rt: Array,
+        correct: Mask | None = None,
+        timeout: Mask | None = None,
+        session: NDArray[np.integer] | None = None,
     ) -> "Sample":
-        """Sort trials given in any order; by default all are correct."""
+        """Sort trials given in any order; by default all are correct. A correct timeout is `cut`."""
         timeout = np.zeros(len(rt), bool) if timeout is None else timeout
-        correct = ~timeout if correct is None else correct & ~timeout
-        order = np.lexsort((timeout, ~correct, rt))
-        return cls(np.asarray(rt, float)[order], correct[order], timeout[order])
+        correct = ~timeout if correct is None else correct
+        session = np.ones(len(rt), np.int32) if session is None else session
+        order = np.lexsort((session, ~correct, timeout, rt))
+        correct, timeout = correct[order], timeout[order]
+        return cls(
+            np.asarray(rt, float)[order], correct & ~timeout, timeout, correct & timeout, session[order]
+        )
 
     @classmethod
     def join(cls, samples: Iterable["Sample"]) -> "Sample":
-        columns = zip(*((s.rt, s.correct, s.timeout) for s in samples), strict=True)
+        columns = zip(*((s.rt, s.right, s.timeout, s.session) for s in samples), strict=True)
         return cls.of(*map(np.concatenate, columns))
+
+    def only(self, kept: Mask) -> "Sample":
+        return Sample(
+            self.rt[kept], self.correct[kept], self.timeout[kept], self.cut[kept], self.session[kept]
+        )
+
+    def censored_at(self, limit: float) -> "Sample":
+        """The same trials if the clock had stopped at `limit`."""
+        late = self.rt > limit
+        if not late.any():
+            return self
+        timeout = self.timeout | (late & self.correct)
+        return Sample.of(np.minimum(self.rt, limit), self.right, timeout, self.session)
+
+    @property
+    def right(self) -> Mask:
+        """The trials that are known to have ended correctly, in time or not."""
+        return self.correct | self.cut
+
+    @property
+    def error(self) -> Mask:
+        return ~(self.correct | self.timeout)
 
     @property
     def correct_rt(self) -> Array:
@@ -68,7 +102,7 @@ class Sample:
 
     @property
     def accuracy(self) -> float:
-        return float(self.correct.mean())
+        return float(self.right.mean())
 
 
 Cells = Mapping[Cell, Sample]

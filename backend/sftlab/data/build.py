@@ -7,22 +7,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sftlab.core.cells import Rule, label
+from sftlab.core.cells import label
 from sftlab.data import limits
 from sftlab.data.cleaning import checks
 from sftlab.data.cleaning import rules as cleaning
 from sftlab.data.dataset import LEDGER_COLUMNS, Dataset, natural
-from sftlab.data.design import ANY, PLACES, Accuracy, Channel, Cleaning, Design, Label
+from sftlab.data.declarations import Declarations
+from sftlab.data.design import PLACES, Accuracy, Channel, Cleaning, Design, Label
 from sftlab.data.ledger import UNDECIDED, Ledger
 from sftlab.data.mapping import columns
+from sftlab.data.mapping.instructions import NAMED_RULES, instructions
 from sftlab.data.mapping.responses import read_responses
+from sftlab.data.mapping.sessions import sessions
 from sftlab.data.mapping.standard import LEVELS, ONE_CONDITION, complete
 from sftlab.data.rows import PART, Codes, Column, Mask, Rows
 from sftlab.errors import InputError, Problem
 from sftlab.wording import quoted, shortlist
 
 _NO_LEVEL = 3
-_NAMED_RULES: dict[str, Rule] = {"or": "or", "and": "and", "stst": "stst"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Built:
     problems: list[Problem]
 
 
-def attempt(rows: Rows, design: Design, rule: Rule | None = None) -> Built:
+def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Built:
     problems = [problem for problem in rows.unread if not cleaning.is_excluded(problem.file, design.cleaning)]
     if not len(rows):
         remedy = "Check that it is the right file."
@@ -44,7 +46,7 @@ def attempt(rows: Rows, design: Design, rule: Rule | None = None) -> Built:
         return Built(None, problems + faults)
     ledger = Ledger(rows)
     try:
-        dataset = _build(ledger, design, rule)
+        dataset = _build(ledger, design, given or Declarations())
     except InputError as error:
         return Built(None, problems + ledger.problems + error.problems)
     return Built(dataset, problems + ledger.problems)
@@ -70,7 +72,7 @@ def _unmapped(rows: Rows, design: Design) -> list[Problem]:
     return problems
 
 
-def _build(ledger: Ledger, design: Design, rule: Rule | None) -> Dataset:
+def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     rows, declared = ledger.rows, design.cleaning
     sources = design.participant or Label(), design.condition or Label(name=ONE_CONDITION)
     subject, condition = (columns.label(rows, source) for source in sources)
@@ -92,7 +94,7 @@ def _build(ledger: Ledger, design: Design, rule: Rule | None) -> Dataset:
     cell = columns.combine([group, *levels])[0]
     checks.ask_about_units(ledger, responses, subject, group)
     within = {"cell": cell, "condition": group, "participant": subject.codes}[declared.trim_within]
-    cleaning.trim(ledger, declared, responses.ms, responses.timeout, within)
+    responses = cleaning.trim(ledger, declared, responses.lasting(ledger.kept, group), within)
     if declared.min_accuracy:
         cleaning.remove_inaccurate(ledger, declared.min_accuracy, responses.correct, group)
 
@@ -106,26 +108,39 @@ def _build(ledger: Ledger, design: Design, rule: Rule | None) -> Dataset:
 
     checks.check_cells(ledger, responses, subject, cell, place)
     kept = ledger.kept
-    trials = pd.DataFrame(
-        {
-            "subject": pd.array(subject.values.take(subject.codes[kept]), dtype="str"),
-            "condition": pd.array(condition.values.take(condition.codes[kept]), dtype="str"),
-            "rt": responses.rt[kept],
-            "correct": responses.correct[kept],
-            "timeout": responses.timeout[kept],
-            **{f"channel{number}": level[kept] for number, level in enumerate(levels, 1)},
-        }
-    )
+    session = sessions(rows, design.session, subject)
+
+    def frame(chosen: Mask) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "subject": pd.array(subject.values.take(subject.codes[chosen]), dtype="str"),
+                "condition": pd.array(condition.values.take(condition.codes[chosen]), dtype="str"),
+                "rt": responses.rt[chosen],
+                "correct": responses.correct[chosen],
+                "timeout": responses.timeout[chosen],
+                **{f"channel{number}": level[chosen] for number, level in enumerate(levels, 1)},
+                "session": session[chosen],
+            }
+        )
+
     entry, first = columns.combine([cell, ledger.reason_index])
     entries = [
         (*place(row), ledger.reason_index[row], n) for row, n in zip(first, np.bincount(entry), strict=True)
     ]
-    rules = _rules(sorted(_present(condition, kept), key=natural), design, rule, ledger.notes)
-    design = design.model_copy(update={"unit": responses.unit, "rules": design.rules | rules})
-    notes = (*rows.notes, *ledger.notes)
-    used = replace(rows.narrow(design.columns), unread=[])
+    rules, tasks, notes = instructions(sorted(_present(condition, kept), key=natural), design, given)
+    declared_tasks = {name: task for name, task in tasks.items() if task or design.tasks}
+    settled = {"unit": responses.unit, "rules": design.rules | rules, "tasks": design.tasks | declared_tasks}
     return Dataset(
-        trials, responses.unit, rules, design, tuple(rows.sources), _totals(entries, ledger), notes, used
+        frame(kept),
+        responses.unit,
+        rules,
+        design.model_copy(update=settled),
+        tuple(rows.sources),
+        _totals(entries, ledger),
+        (*rows.notes, *ledger.notes, *notes),
+        replace(rows.narrow(design.columns), unread=[]),
+        tasks,
+        frame(ledger.slow & np.isin(cell, cell[kept])) if ledger.slow.any() else None,
     )
 
 
@@ -150,10 +165,7 @@ def _one_spelling_of_rules(condition: Column) -> Column:
         return condition
     lower = [name.lower() for name in condition.texts]
     return condition.recode(
-        [
-            n.upper() if n.lower() in _NAMED_RULES and lower.count(n.lower()) > 1 else n
-            for n in condition.texts
-        ]
+        [n.upper() if n.lower() in NAMED_RULES and lower.count(n.lower()) > 1 else n for n in condition.texts]
     )
 
 
@@ -224,16 +236,3 @@ def _ask_about_names(ledger: Ledger, role: str, source: Label, column: Column, l
             cause = f"The {role}s {shortlist(map(quoted, alike))} differ only in letter case or punctuation."
             remedy = "Spell them alike, or name each in the design to merge them or keep them apart."
             ledger.problems.append(ledger.rows.problem(int((column.codes == rare).argmax()), cause, remedy))
-
-
-def _rules(
-    conditions: list[str], design: Design, rule: Rule | None, notes: list[str]
-) -> dict[str, Rule | None]:
-    """`rule` goes to conditions that have none by design or by name, and always to an only condition."""
-    rules: dict[str, Rule | None] = {}
-    for name in conditions:
-        own = design.rules.get(name, _NAMED_RULES.get(name.lower()) or design.rules.get(ANY))
-        rules[name] = rule if rule and (own is None or len(conditions) == 1) else own
-        if rule and own and own != rule:
-            notes.append(f"Condition {name} is analysed under the {str(rules[name]).upper()} rule.")
-    return rules

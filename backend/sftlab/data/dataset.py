@@ -14,7 +14,8 @@ import pyarrow as pa
 
 from sftlab.core.cells import Cell, Cells, Rule, Sample
 from sftlab.core.keys import Key
-from sftlab.data import parquet
+from sftlab.core.tasks import Task
+from sftlab.data import first_datasets, parquet
 from sftlab.data.design import PER_SECOND, Design, Unit
 from sftlab.data.rows import Rows, Source
 from sftlab.errors import InputError
@@ -31,12 +32,28 @@ def natural(name: str) -> tuple[list[tuple[int, str]], str]:
     return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else (0, p) for i, p in enumerate(parts)], name
 
 
+def _cells(trials: pd.DataFrame) -> dict[Key, Cells]:
+    keys = ["subject", "condition", *(name for name in trials if name.startswith("channel"))]
+    columns = [trials[name].to_numpy() for name in ("rt", "correct", "timeout", "session")]
+    number = trials.groupby(keys, observed=True, sort=False).ngroup().to_numpy()
+    order = np.argsort(number, kind="stable")
+    starts = np.flatnonzero(np.diff(number[order], prepend=-1))
+    labels = trials[keys].iloc[order[starts]].itertuples(index=False)
+    found: dict[Key, dict[Cell, Sample]] = {}
+    for (subject, condition, *cell), rows in zip(labels, np.split(order, starts)[1:], strict=True):
+        sample = Sample.of(*(column[rows] for column in columns))
+        found.setdefault(Key(subject, condition), {})[tuple(map(int, cell))] = sample
+    ordered = sorted(found, key=lambda key: (natural(key.subject), natural(key.condition)))
+    return {key: dict(sorted(found[key].items())) for key in ordered}
+
+
 @dataclass(frozen=True)
 class Dataset:
-    """`trials` has the columns subject, condition, rt, correct, timeout, channel1, channel2 and so on.
+    """`trials` has the columns subject, condition, rt, correct, timeout, channel1, channel2 ... and session.
 
     `rt` is in `unit`. `ledger` counts every input row, by cell, as used or under the reason for its removal.
     `rows` holds the design's columns of every input row, so that they can be read with another design.
+    `slow` has, as censored, the trials that the design removes for being slow: no verdict may ignore them.
     """
 
     trials: pd.DataFrame
@@ -47,22 +64,18 @@ class Dataset:
     ledger: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEDGER_COLUMNS))
     notes: tuple[str, ...] = ()
     rows: Rows | None = field(default=None, repr=False)
+    tasks: dict[str, Task | None] = field(default_factory=dict)
+    slow: pd.DataFrame | None = field(default=None, repr=False)
 
     @cached_property
     def groups(self) -> dict[Key, Cells]:
-        """The cells of each (participant, condition), in an order that does not depend on the rows'."""
-        keys = ["subject", "condition", *(name for name in self.trials if name.startswith("channel"))]
-        rt, correct, timeout = (self.trials[name].to_numpy() for name in ("rt", "correct", "timeout"))
-        number = self.trials.groupby(keys, observed=True, sort=False).ngroup().to_numpy()
-        order = np.argsort(number, kind="stable")
-        starts = np.flatnonzero(np.diff(number[order], prepend=-1))
-        labels = self.trials[keys].iloc[order[starts]].itertuples(index=False)
-        found: dict[Key, dict[Cell, Sample]] = {}
-        for (subject, condition, *cell), rows in zip(labels, np.split(order, starts)[1:], strict=True):
-            sample = Sample.of(rt[rows], correct[rows], timeout[rows])
-            found.setdefault(Key(subject, condition), {})[tuple(map(int, cell))] = sample
-        ordered = sorted(found, key=lambda key: (natural(key.subject), natural(key.condition)))
-        return {key: dict(sorted(found[key].items())) for key in ordered}
+        """The cells of each participant in each condition, in an order that does not depend on the rows'."""
+        return _cells(self.trials)
+
+    @cached_property
+    def with_slow(self) -> dict[Key, Cells]:
+        """`groups` with the `slow` trials back in, as censored."""
+        return self.groups if self.slow is None else _cells(pd.concat([self.trials, self.slow]))
 
     def reasons(self) -> dict[str, int]:
         """The input's rows by what became of them, the used ones first."""
@@ -87,6 +100,7 @@ class Dataset:
         about = {
             "unit": self.unit,
             "rules": self.rules,
+            "tasks": self.tasks,
             "sources": [asdict(source) for source in self.sources],
             "notes": self.notes,
         }
@@ -96,6 +110,8 @@ class Dataset:
             "trials.parquet": parquet.dumps(pa.Table.from_pandas(self.trials, preserve_index=False)),
             "ledger.parquet": parquet.dumps(pa.Table.from_pandas(self.ledger, preserve_index=False)),
         }
+        if self.slow is not None:
+            files["slow.parquet"] = parquet.dumps(pa.Table.from_pandas(self.slow, preserve_index=False))
         if rows and self.rows is not None:
             files["rows.parquet"] = self.rows.dumps()
         return files
@@ -104,15 +120,23 @@ class Dataset:
     def from_files(cls, files: Mapping[str, bytes]) -> "Dataset":
         try:
             about = json.loads(files["dataset.json"])
+            tables = {
+                name: parquet.loads(files[f"{name}.parquet"]).to_pandas()
+                for name in ("trials", "ledger", *(["slow"] if "slow.parquet" in files else []))
+            }
+            if "tasks" not in about:
+                tables = first_datasets.upgraded(tables["trials"], tables["ledger"])
             return cls(
-                parquet.loads(files["trials.parquet"]).to_pandas(),
+                tables["trials"],
                 about["unit"],
                 about["rules"],
                 Design.load(files["design.json"]),
                 tuple(Source(**source) for source in about["sources"]),
-                parquet.loads(files["ledger.parquet"]).to_pandas(),
+                tables["ledger"],
                 tuple(about["notes"]),
                 Rows.loads(files["rows.parquet"]) if "rows.parquet" in files else None,
+                about.get("tasks", {}),
+                tables.get("slow"),
             )
         except (KeyError, TypeError, ValueError, OSError) as error:
             raise InputError(f"The stored trials are damaged: {error}") from error

@@ -1,16 +1,28 @@
 """What can be said about trials without a design file."""
 
-from pydantic import BaseModel, Field, field_validator
+from typing import Self
+
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from sftlab.core.cells import Rule
+from sftlab.core.tasks import Task, suits
 from sftlab.data.design import Unit
 
 
 class Declarations(BaseModel):
     unit: Unit | None = Field(None, description="The unit of the RTs, if it is not plain.")
     rule: Rule | None = Field(None, description="The stopping rule of conditions that have none.")
+    task: Task | None = Field(
+        None, description="The task of conditions that have none. It implies the stopping rule."
+    )
 
     @field_validator("*", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.lower() if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.task and not suits(self.task, self.rule):
+            raise ValueError(f"the {self.task} task does not have the stopping rule {self.rule}")
+        return self

@@ -10,10 +10,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from sftlab.core.cells import Rule
+from sftlab.core.tasks import Task
 from sftlab.errors import InputError, Problem
 from sftlab.validation import sentences
 
-VERSION = 1
+VERSION = 2
 MAX_CHANNELS = 8
 ANY = "*"
 FILE, FOLDER, SHEET = PLACES = ("(file)", "(folder)", "(sheet)")
@@ -127,6 +128,10 @@ class Cleaning(_Part):
     min_percentile: float | None = Field(None, ge=0, lt=50)
     max_percentile: float | None = Field(None, gt=50, le=100)
     max_sd: float | None = Field(None, gt=0, description="Standard deviations from the mean.")
+    slow_trials: Literal["censor", "remove"] = Field(
+        "censor",
+        description="What becomes of trials above the longest RT, the top percentile or the SD limit.",
+    )
     trim_within: TrimWithin = "cell"
     min_accuracy: float | None = Field(None, ge=0, le=1, description="For a participant in a condition.")
 
@@ -140,10 +145,13 @@ class Cleaning(_Part):
 class Design(_Part):
     """A part that is left out is taken from the six-column layout."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     layout: Layout = Layout()
     participant: Label | None = None
     condition: Label | None = None
+    session: Text | None = Field(
+        None, description="By default a column named Session, or else each file. With no columns, only one."
+    )
     rt: str | None = Field(None, description="The column of response times.")
     unit: Unit | None = None
     accuracy: Accuracy | None = Field(None, description="With no columns, every response is correct.")
@@ -151,7 +159,16 @@ class Design(_Part):
     rules: dict[str, Rule | None] = Field(
         {}, description="Each condition's stopping rule; `*` for any other."
     )
+    tasks: dict[str, Task | None] = Field(
+        {}, description="Each condition's task, which implies its stopping rule; `*` for any other."
+    )
     cleaning: Cleaning = Cleaning()
+
+    @field_validator("version")
+    @classmethod
+    def _current(cls, version: int) -> int:
+        """Version 2 only added keys."""
+        return VERSION
 
     @classmethod
     def load(cls, source: "DesignSource") -> "Design":
@@ -173,7 +190,7 @@ class Design(_Part):
             raise InputError([Problem(cause, "", name, getattr(error, "lineno", None))]) from None
         version = document.get("version") if isinstance(document, Mapping) else None
         if isinstance(version, int) and version > VERSION:
-            cause = f"The design has version {version}, and this sftlab reads version {VERSION}."
+            cause = f"The design has version {version}, and this sftlab reads up to version {VERSION}."
             raise InputError([Problem(cause, "Upgrade sftlab.", name)])
         try:
             return cls.model_validate(document)
@@ -182,7 +199,7 @@ class Design(_Part):
 
     def document(self) -> dict[str, Any]:
         """The design with nothing that is a default, as it is saved."""
-        return {"version": VERSION} | self.model_dump(mode="json", exclude_defaults=True)
+        return {"version": VERSION} | self.model_dump(mode="json", exclude={"version"}, exclude_defaults=True)
 
     def dumps(self) -> str:
         return json.dumps(self.document(), indent=2, ensure_ascii=False) + "\n"
@@ -191,7 +208,7 @@ class Design(_Part):
     def columns(self) -> list[str]:
         """Every column that the design uses."""
         cleaning = self.cleaning
-        texts = (self.participant, self.condition, self.accuracy, *self.channels)
+        texts = (self.participant, self.condition, self.session, self.accuracy, *self.channels)
         tests = (*cleaning.timeouts.codes, *(test for each in cleaning.filters for test in each.where))
         names = [
             *(name for text in texts if text for name in text.columns),

@@ -14,12 +14,16 @@ _SHOWN = 20
 
 
 class Ledger:
-    """A row keeps the first reason for which it is removed, so the reasons add up to the input."""
+    """A row keeps the first reason for which it is removed, so the reasons add up to the input.
+
+    `slow` marks the rows that were removed only for being slow.
+    """
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
         self.reasons = [USED]
         self.reason_index = np.zeros(len(rows), np.int16)
+        self.slow = np.zeros(len(rows), bool)
         self.problems: list[Problem] = []
         self.notes: list[str] = []
         self._doubted = np.zeros(len(rows), bool)
@@ -34,6 +38,10 @@ class Ledger:
             if reason not in self.reasons:
                 self.reasons.append(reason)
             self.reason_index[rows] = self.reasons.index(reason)
+
+    def remove_slow(self, rows: Mask, reason: str) -> None:
+        self.slow |= rows & self.kept
+        self.remove(rows, reason)
 
     def ask(self, rows: Mask, column: Column, cause: Callable[[str], str], remedy: str) -> None:
         """Report each value that these rows have in a column, at the first row that has it."""

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from sftlab.core.cells import Rule
+from sftlab.core.tasks import Task
 from sftlab.data import limits
 from sftlab.data.build import attempt
 from sftlab.data.dataset import Dataset
@@ -27,18 +28,23 @@ Input: TypeAlias = Item | Sequence[Item] | Rows
 
 
 def read(
-    source: Input, *, design: DesignSource | None = None, unit: Unit | None = None, rule: Rule | None = None
+    source: Input,
+    *,
+    design: DesignSource | None = None,
+    unit: Unit | None = None,
+    rule: Rule | None = None,
+    task: Task | None = None,
 ) -> Dataset:
     """Read, map and clean trials, or raise `InputError` with every problem.
 
     `source` is a file, folder, zip or DataFrame, a list of them, or the `rows` of an earlier dataset.
-    `unit` replaces the design's. `rule` is for conditions that have no stopping rule by design or by name.
+    `unit` replaces the design's. `rule` and `task` are for conditions that have none by design or by name.
     """
     plan = Design() if design is None else Design.load(design)
-    given = checked(Declarations, {"unit": unit, "rule": rule})
+    given = checked(Declarations, {"unit": unit, "rule": rule, "task": task})
     plan = plan.model_copy(update={"unit": given.unit or plan.unit})
     rows = source if isinstance(source, Rows) else gather(_inputs(source, plan), plan.layout)
-    found = attempt(rows, plan, given.rule)
+    found = attempt(rows, plan, given)
     if found.problems or found.dataset is None:
         raise InputError(found.problems)
     return found.dataset

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+import pandas as pd
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
@@ -92,10 +93,10 @@ def reread(dataset: Dataset, design: Design) -> Dataset:
 def _starting_point(dataset: Dataset) -> tuple[Rows, Design]:
     if dataset.rows is not None:
         return dataset.rows, dataset.design
-    # A bundle holds only the trials that were used.
-    rows = gather([dataset.trials], Layout())
+    # A bundle holds only the trials that were used, and the slow ones as censored.
+    rows = gather([pd.concat([dataset.trials, dataset.slow])], Layout())
     rows.notes.append("These are the trials of a bundle. Those that its maker removed are not counted here.")
-    return rows, complete(Design(unit=dataset.unit, rules=dataset.rules), rows)[0]
+    return rows, complete(Design(unit=dataset.unit, rules=dataset.rules, tasks=dataset.tasks), rows)[0]
 
 
 def _require_same_layout(before: Design, after: Design) -> None:
@@ -161,7 +162,7 @@ def change(
     else:
         rows = rows_of(db, draft)
     if guess_again:
-        kept = {name: getattr(design, name) for name in ("unit", "rules", "cleaning")}
+        kept = {name: getattr(design, name) for name in ("unit", "rules", "tasks", "cleaning")}
         design = guess(rows, design.layout).model_copy(update=kept)
     _remember(draft, settings, rows, design, options or options_of(draft))
     draft.name = name or draft.name

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sftlab.data.dataset import Dataset
 from sftlab.data.load import read
 from tests.data.samples import cells, changed, expected, problems, reasons, study, upload
 
@@ -42,12 +43,34 @@ def where(column, operator, *values):
 )
 def test_each_rule_removes_its_rows_and_counts_them_by_cell(cleaning, removed):
     removed = np.asarray(removed)
-    dataset = read(STUDY.assign(Block=BLOCK), design={"cleaning": cleaning})
+    dataset = read(STUDY.assign(Block=BLOCK), design={"cleaning": cleaning | {"slow_trials": "remove"}})
     assert removed.any()
     assert cells(dataset) == expected(STUDY[~removed])
     letters = STUDY[["Channel1", "Channel2"]].map("_LH".__getitem__).sum(axis=1)
     counted = dataset.ledger.groupby(["subject", "cell", dataset.ledger["reason"] != "used"])["trials"].sum()
     assert counted.to_dict() == STUDY.groupby(["Subject", letters, removed]).size().to_dict()
+
+
+@pytest.mark.parametrize(
+    ("cleaning", "limit"),
+    [
+        ({"max_rt_ms": 900}, pd.Series(900, RT.index)),
+        ({"max_percentile": 90}, BY_CELL.transform(np.percentile, 90)),
+        ({"max_sd": 2.5}, BY_CELL.transform("mean") + 2.5 * BY_CELL.transform("std")),
+    ],
+)
+def test_an_upper_limit_censors_and_even_removed_trials_are_counted_as_slow(cleaning, limit):
+    censored = read(STUDY, design={"cleaning": cleaning})
+    assert (limit < RT).any()
+    assert censored.trials["rt"].to_numpy() == pytest.approx(np.minimum(RT, limit), abs=1e-4)
+    assert censored.trials["timeout"].tolist() == ((limit < RT) & (STUDY["Correct"] == 1)).tolist()
+    assert censored.trials["correct"].tolist() == (STUDY["Correct"] == 1).tolist()
+    removed = Dataset.loads(read(STUDY, design={"cleaning": cleaning | {"slow_trials": "remove"}}).dumps())
+    assert len(removed.trials) == (limit >= RT).sum()
+    for key, own in censored.groups.items():
+        for cell, sample in own.items():
+            again = removed.with_slow[key][cell]
+            assert (again.rt.tolist(), again.cut.tolist()) == (sample.rt.tolist(), sample.cut.tolist())
 
 
 def test_the_accuracy_floor_takes_a_participants_condition():

@@ -131,7 +131,7 @@ def test_participants_are_in_natural_order():
     ("design", "cause"),
     [
         ('{"rt": "RT",\n}', "not valid JSON"),
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"cleaning": {"min_rt": 100}}, "cleaning.min_rt is not a setting"),
         (
             {"cleaning": {"filters": [{"where": [{"column": "RT", "operator": "<", "values": ["x"]}]}]}},

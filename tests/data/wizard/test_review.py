@@ -74,12 +74,13 @@ def test_cells_and_what_they_support():
         pytest.approx(own.mean()),
     )
     assert check.detail.percentiles["HH"][::100] == [own.min(), own.max()]
-    assert (check.problems, check.warnings, check.suggestions) == ([], [], [])
+    assert (check.problems, check.suggestions) == ([], [])
+    assert [warning.split(",")[0] for warning in check.warnings] == ["With no task for OR"]
 
 
 def test_swapped_levels_are_pointed_out():
     swapped = study(trials=100).replace({"Channel2": {1: 2, 2: 1}})
-    [warning] = review(rows_of(swapped), Design()).warnings
+    [warning] = review(rows_of(swapped), Design(tasks={"*": "choice"})).warnings
     assert warning.startswith('On channel 2, "high" is slower than "low"')
 
 

@@ -53,7 +53,9 @@ def check_cells(
             )
         return
     rows = np.flatnonzero(kept)
-    frame = pd.DataFrame({"rt": np.where(responses.correct, responses.rt, np.nan)[rows], "row": rows})
+    frame = pd.DataFrame(
+        {"rt": np.where(responses.correct & ~responses.timeout, responses.rt, np.nan)[rows], "row": rows}
+    )
     cells = frame.groupby(cell[rows]).agg(
         correct=("rt", "count"), low=("rt", "min"), high=("rt", "max"), row=("row", "first")
     )

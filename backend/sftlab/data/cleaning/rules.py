@@ -4,11 +4,13 @@ from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 
 from sftlab.core.cells import Array
 from sftlab.data.design import FILE, Cleaning
 from sftlab.data.ledger import UNDECIDED, Ledger
 from sftlab.data.mapping.columns import combine, passes
+from sftlab.data.mapping.responses import Responses
 from sftlab.data.readers.copies import find_copies
 from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, Codes, Column, Mask
 from sftlab.wording import counted, shortlist
@@ -74,25 +76,42 @@ def remove_rows(ledger: Ledger, cleaning: Cleaning, participant: Column) -> None
         ledger.remove(early, f"practice (first {counted(practice.trials, 'trial')})")
 
 
-def trim(ledger: Ledger, cleaning: Cleaning, ms: Array, timeout: Mask, group: Codes) -> None:
-    """Fixed limits, then percentiles, then standard deviations, each on the responses that are left."""
+def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes) -> Responses:
+    """Fixed limits, then percentiles, then standard deviations, each on the responses that are left.
+
+    Fast trials are removed. A slow one has its limit as its RT in what is returned, removed or not.
+    """
+    ms, timeout = responses.ms, responses.timeout
+    ceiling = np.full(len(ms), np.inf)
+
+    def left() -> SeriesGroupBy:
+        return pd.Series(np.where(ledger.kept & ~timeout & (ms <= ceiling), ms, np.nan)).groupby(group)
+
+    def cut(limit: Array | float, among: Mask | bool, reason: str) -> None:
+        np.fmin(ceiling, limit, out=ceiling)
+        if cleaning.slow_trials == "remove":
+            ledger.remove_slow(among & (ms > ceiling), reason)
+
     if limit := cleaning.min_rt_ms:
         ledger.remove(ms < limit, f"RT below {limit:g} ms")
     if limit := cleaning.max_rt_ms:
-        ledger.remove(ms > limit, f"RT above {limit:g} ms")
+        cut(limit, True, f"RT above {limit:g} ms")
     within = cleaning.trim_within
     if cleaning.min_percentile or cleaning.max_percentile:
-        responses = pd.Series(np.where(ledger.kept & ~timeout, ms, np.nan)).groupby(group)
+        times = left()
         if share := cleaning.min_percentile:
-            low = responses.quantile(share / 100).to_numpy().round(6)[group]
+            low = times.quantile(share / 100).to_numpy().round(6)[group]
             ledger.remove(~timeout & (ms < low), f"RT below percentile {share:g} of its {within}")
         if share := cleaning.max_percentile:
-            high = responses.quantile(share / 100).to_numpy().round(6)[group]
-            ledger.remove(~timeout & (ms > high), f"RT above percentile {share:g} of its {within}")
+            high = times.quantile(share / 100).to_numpy().round(6)[group]
+            cut(high, ~timeout, f"RT above percentile {share:g} of its {within}")
     if width := cleaning.max_sd:
-        responses = pd.Series(np.where(ledger.kept & ~timeout, ms, np.nan)).groupby(group)
-        excess = np.abs(ms - responses.mean().to_numpy()[group]) - width * responses.std().to_numpy()[group]
-        ledger.remove(~timeout & (excess > 1e-6), f"RT more than {width:g} SD from the mean of its {within}")
+        times = left()
+        mean, reach = times.mean().to_numpy()[group], width * times.std().to_numpy()[group] + 1e-6
+        far = f"RT more than {width:g} SD from the mean of its {within}"
+        ledger.remove(~timeout & (ms < mean - reach), far)
+        cut(mean + reach, ~timeout, far)
+    return responses.censored_at(ceiling)
 
 
 def remove_inaccurate(ledger: Ledger, floor: float, correct: Mask, group: Codes) -> None:

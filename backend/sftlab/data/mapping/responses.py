@@ -1,6 +1,6 @@
 """Each row's response: its time, its unit, and whether it was correct, an error or a timeout."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from sftlab.data.design import PER_SECOND, Accuracy, Design, Unit
 from sftlab.data.ledger import Ledger
 from sftlab.data.mapping import columns, numbers
 from sftlab.data.mapping.standard import unit_in
-from sftlab.data.rows import Column, Mask
+from sftlab.data.rows import Codes, Column, Mask
 from sftlab.errors import Problem
 
 UNIT_NAMES: dict[Unit, str] = {"s": "seconds", "ms": "milliseconds"}
@@ -17,7 +17,10 @@ UNIT_NAMES: dict[Unit, str] = {"s": "seconds", "ms": "milliseconds"}
 
 @dataclass(frozen=True)
 class Responses:
-    """Arrays of shape (rows,). A timeout has its deadline as its RT."""
+    """Arrays of shape (rows,). A timeout has its deadline as its RT.
+
+    A trial that is both correct and a timeout is known to have ended correctly after its RT.
+    """
 
     rt: Array
     correct: Mask
@@ -27,6 +30,20 @@ class Responses:
     @property
     def ms(self) -> Array:
         return in_ms(self.rt, self.unit)
+
+    def censored_at(self, ms: Array) -> "Responses":
+        """The same with each row's clock stopped at its limit, in milliseconds."""
+        late = self.ms > ms
+        rt = np.where(late, ms / (1000 / PER_SECOND[self.unit]), self.rt)
+        return replace(self, rt=rt, timeout=self.timeout | (late & self.correct))
+
+    def lasting(self, kept: Mask, group: Codes) -> "Responses":
+        """A timeout of unknown length is taken to have outlasted the kept trials of its group."""
+        if not (unknown := self.timeout & ~(self.rt > 0)).any():
+            return self
+        longest = np.zeros(group.max() + 1)
+        np.fmax.at(longest, group[kept], self.rt[kept])
+        return replace(self, rt=np.where(unknown, longest[group], self.rt))
 
 
 def in_ms(rt: Array, unit: Unit) -> Array:
@@ -58,7 +75,7 @@ def read_responses(ledger: Ledger, design: Design, rt_name: str, accuracy: Accur
         timeout = timeout | (in_ms(rt, unit) >= deadline)
         rt = np.where(timeout, deadline / (1000 / PER_SECOND[unit]), rt)
     if timeouts.action == "remove":
-        ledger.remove(timeout, "timeout")
+        ledger.remove_slow(timeout, "timeout")
 
     name = " and ".join(accuracy.columns)
     no_rt = written.where(numbers.missing(written.values)) & ~timeout

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sftlab.data.design import Accuracy, Channel, Design, Label, Level, Outcome, RowTest, Unit
+from sftlab.data.design import Accuracy, Channel, Design, Label, Level, Outcome, RowTest, Text, Unit
 from sftlab.data.mapping.numbers import key
 from sftlab.data.rows import Rows, fold
 from sftlab.errors import Problem
@@ -75,6 +75,8 @@ def complete(design: Design, rows: Rows) -> tuple[Design, list[Problem]]:
     if design.condition is None:
         optional = design.channels and not _named(rows.names, _NAMES["Condition"])
         added["condition"] = Label(name=ONE_CONDITION) if optional else Label(columns=column("Condition"))
+    if design.session is None and (session := _session_column(rows)):
+        added["session"] = Text(columns=[session])
     if design.rt is None:
         added["rt"] = next(iter(column("RT")), None)
     if design.accuracy is None:
@@ -99,6 +101,13 @@ def complete(design: Design, rows: Rows) -> tuple[Design, list[Problem]]:
             Problem(f"No column is named {shortlist(absent, 'or')}.", remedy, file, _header_row(rows))
         )
     return design.model_copy(update=added), problems
+
+
+def _session_column(rows: Rows) -> str | None:
+    """One that every file with trials has."""
+    names = _named(rows.names, r"session|(?:session|sess)\.?(?:id|nr|no|num|number)?")
+    shared = (name for name in names if all(name in part.columns for part in rows.parts if part.rows))
+    return next(shared, None)
 
 
 def _header_row(rows: Rows) -> int | None:

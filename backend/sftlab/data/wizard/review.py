@@ -5,7 +5,9 @@ from pydantic import BaseModel, Field
 
 from sftlab.core.cells import MIN_TRIALS, Cell, Cells, Rule, Sample, estimable, label
 from sftlab.core.requirements import Gap, Question, gaps
+from sftlab.core.tasks import Task, possible_tasks
 from sftlab.data.build import attempt
+from sftlab.data.cleaning.doubts import doubts
 from sftlab.data.dataset import USED, Dataset
 from sftlab.data.design import Design, Unit
 from sftlab.data.rows import Rows
@@ -67,6 +69,8 @@ class Review(BaseModel):
     suggestions: list[Suggestion] = []
     unit: Unit | None = None
     rules: dict[str, Rule | None] = {}
+    tasks: dict[str, Task | None] = {}
+    censored: int = Field(0, description="Used trials that only count as slower than a limit or deadline.")
     ledger: dict[str, int] = Field(
         {}, description="Every input row, as `used` or by the reason for its removal."
     )
@@ -83,11 +87,13 @@ def review(rows: Rows, design: Design, group: int = 0) -> Review:
     totals = dataset.ledger.groupby("reason")["trials"].sum().sort_values(ascending=False)
     return Review(
         problems=found.problems,
-        warnings=warnings(dataset),
+        warnings=doubts(dataset) + _unstated(dataset),
         notes=list(dataset.notes),
         suggestions=suggestions,
         unit=dataset.unit,
         rules=dataset.rules,
+        tasks=dataset.tasks,
+        censored=dataset.trials["timeout"].sum(),
         ledger={USED: 0} | totals.to_dict(),
         groups=[
             GroupSummary(
@@ -145,39 +151,19 @@ def _supported(cells: Cells, rule: Rule | None) -> list[Support]:
     return found
 
 
-def warnings(dataset: Dataset) -> list[str]:
-    """Signs that the mapping is wrong, though the trials can be analysed."""
-    slow: dict[int, list[str]] = {}
-    poor = []
-    for (subject, condition), cells in dataset.groups.items():
-        who, enough = f"{subject} in {condition}", estimable(cells)
-        for channel in range(len(next(iter(cells)))):
-            if _high_is_slower(enough, channel):
-                slow.setdefault(channel + 1, []).append(who)
-        poor += [
-            f"{who} ({label(c)})" for c, s in cells.items() if len(s.rt) >= MIN_TRIALS and s.accuracy < 0.5
-        ]
-    found = [
-        f'On channel {channel}, "high" is slower than "low" for {shortlist(names, most=5)}. '
-        "Check that the levels are the right way round: high salience is the one that is processed faster."
-        for channel, names in sorted(slow.items())
-    ]
-    if poor:
-        found.append(f"Accuracy is below 50% for {shortlist(poor, most=5)}. Check how accuracy is coded.")
+def _unstated(dataset: Dataset) -> list[str]:
+    found = []
     if unruled := [name for name, rule in dataset.rules.items() if rule is None]:
+        found.append(f"With no task for {shortlist(unruled)}, capacity is shown both ways and not judged.")
+    open_tasks = dict.fromkeys(
+        key.condition
+        for key, cells in dataset.groups.items()
+        if not dataset.tasks[key.condition]
+        and len(possible := possible_tasks(dataset.rules[key.condition], cells)) > 1
+        and ("conjunction" in possible or any(sample.error.any() for sample in cells.values()))
+    )
+    if open_tasks:
         found.append(
-            f"With no stopping rule for {shortlist(unruled)}, capacity is shown both ways and not judged."
+            f"With no task for {shortlist(open_tasks)}, a verdict must hold under every possible one."
         )
     return found
-
-
-def _high_is_slower(cells: dict[Cell, Sample], channel: int) -> bool:
-    """Whether mean log RT, summed over cells that differ only in this channel, is higher by two SEs."""
-    excess = variance = 0.0
-    for cell in cells:
-        low = (*cell[:channel], 1, *cell[channel + 1 :])
-        if cell[channel] == 2 and low in cells:
-            high_rt, low_rt = np.log(cells[cell].correct_rt), np.log(cells[low].correct_rt)
-            excess += high_rt.mean() - low_rt.mean()
-            variance += high_rt.var() / len(high_rt) + low_rt.var() / len(low_rt)
-    return bool(excess > 2 * np.sqrt(variance))

@@ -4,6 +4,7 @@ import { el } from "../api.js";
 import * as ui from "./controls.js";
 
 const OPERATORS = ui.pairs(ui.vocabulary.operators);
+const SLOW = [["censor", "Keep as censored"], ["remove", "Remove"]];
 const isComplete = ({ column, values }) => column && values.length;
 const newTest = () => ({ column: "", operator: "is", values: [] });
 
@@ -107,7 +108,7 @@ export function cleaning({ design, preview, mapped, check }) {
         el("div", {}, ui.button("Add a timeout code", () => timeouts.codes.push(newTest()))),
         ui.fields(
           number("Deadline (ms)", timeouts, "deadline_ms", "An RT this long or longer is a timeout."),
-          choice("What to do with them", timeouts, "action", [["censor", "Keep as censored"], ["remove", "Remove"]]),
+          choice("What to do with them", timeouts, "action", SLOW),
         ),
       ),
       ui.part(
@@ -118,6 +119,7 @@ export function cleaning({ design, preview, mapped, check }) {
           number("Lowest percentile", cleaning, "min_percentile"),
           number("Highest percentile", cleaning, "max_percentile"),
           number("SDs from the mean", cleaning, "max_sd"),
+          choice("Trials that are too slow", cleaning, "slow_trials", SLOW),
           choice("Percentiles and SDs of each", cleaning, "trim_within", ui.pairs(ui.vocabulary.trimWithin)),
         ),
       ),

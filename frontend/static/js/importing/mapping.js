@@ -7,7 +7,8 @@ import * as ui from "./controls.js";
 const LEVELS = ui.pairs(ui.vocabulary.levels);
 const OUTCOMES = ui.pairs(ui.vocabulary.outcomes);
 const UNITS = ui.vocabulary.units;
-const RULES = [...ui.vocabulary.rules, ["", "Not stated"]];
+const TASKS = ui.vocabulary.tasks;
+const ONE_SESSION = " one session";
 const PARTS = [
   ["", "The whole value"],
   ["^(.)", "First character"],
@@ -22,8 +23,8 @@ const PARTS = [
 
 const described = ({ columns }) => columns.join(" + ");
 
-function usedColumns({ participant, condition, accuracy, channels, rt }) {
-  return [rt, accuracy.answer, ...[participant, condition, accuracy, ...channels].flatMap(({ columns }) => columns)];
+function usedColumns({ participant, condition, session, accuracy, channels, rt }) {
+  return [rt, accuracy.answer, ...[participant, condition, session, accuracy, ...channels].flatMap((text) => text?.columns ?? [])];
 }
 
 export function files({ design, preview, rerun_of }, actions) {
@@ -140,6 +141,16 @@ function label(title, preview, text, values) {
   );
 }
 
+function sessions(design, preview) {
+  const { session } = design;
+  const chosen = session && (session.columns[0] ?? ONE_SESSION);
+  const set = (name) => (design.session = name ? { columns: name === ONE_SESSION ? [] : [name] } : null);
+  const columns = ui.columnSelect(preview, session?.columns[0], set, "A Session column, or else each file");
+  columns.append(el("option", { value: ONE_SESSION }, "None: there is only one"));
+  columns.value = chosen === ONE_SESSION ? chosen : columns.value;
+  return ui.part("Session", ui.fields(ui.field("Column", columns, "People speed up with practice, which is allowed for.")));
+}
+
 export function columns({ design, preview, mapped }) {
   const { participant, condition, accuracy } = design;
   const rt = ui.columnSelect(preview, design.rt, (name) => (design.rt = name), "Choose…", { "aria-invalid": !design.rt });
@@ -151,6 +162,7 @@ export function columns({ design, preview, mapped }) {
     body: [
       label("Participant", preview, participant, mapped.participant),
       label("Condition", preview, condition, mapped.condition),
+      sessions(design, preview),
       ui.part("Response time", ui.fields(ui.field("Column", rt))),
       ui.part(
         "Accuracy",
@@ -190,6 +202,24 @@ export function channels({ design, preview, mapped }, actions) {
   };
 }
 
+function taskQuestion(design, check, name) {
+  const [task, rule] = ["tasks", "rules"].map((key) => (Object.hasOwn(design[key], name) ? design : check)[key][name]);
+  const chosen = TASKS.find((each) => (rule === "stst" || !task ? !each.task && each.rule === rule : each.task === task));
+
+  function set(value) {
+    const answer = TASKS.find((each) => (each.task ?? each.rule ?? "") === value);
+    design.tasks = { ...design.tasks, [name]: answer.task };
+    design.rules = { ...design.rules, [name]: answer.rule };
+  }
+
+  const answers = TASKS.map((each) => [each.task ?? each.rule ?? "", each.text]);
+  return ui.field(
+    `Task in ${name}: what did participants do on a trial with one target?`,
+    ui.select(answers, chosen.task ?? chosen.rule, set),
+    "The answer decides what an error means, and which cells are compared.",
+  );
+}
+
 export function timing({ design, mapped, check }) {
   const unit = design.unit ?? mapped.histogram?.unit;
   const unitName = Object.fromEntries(UNITS)[unit];
@@ -197,12 +227,8 @@ export function timing({ design, mapped, check }) {
   const units = ui.select(unit ? UNITS : [["", "Choose…"], ...UNITS], unit, (value) => (design.unit = value), {
     "aria-invalid": !unit,
   });
-  const rules = Object.entries(check.rules).map(([name, rule]) => {
-    const set = (value) => (design.rules = { ...design.rules, [name]: value || null });
-    const chosen = Object.hasOwn(design.rules, name) ? design.rules[name] : rule;
-    return ui.field(`Stopping rule of ${name}`, ui.select(RULES, chosen, set));
-  });
-  const pending = el("small", {}, "Each condition's stopping rule is asked for here once the mapping is complete.");
+  const rules = Object.keys(check.rules).map((name) => taskQuestion(design, check, name));
+  const pending = el("small", {}, "Each condition's task is asked for here once the mapping is complete.");
   const controls = el("div", { class: "stack" }, ui.field("Unit of the RTs", units, median), rules.length ? rules : pending);
   return {
     gist: unitName ?? "",

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.verdicts import runs
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "validation.md"
-PARTS = ("architecture", "capacity", "accuracy", "dots", "paper")
+PARTS = ("architecture", "capacity", "tasks", "limits", "accuracy", "dots", "paper")
 HEAD = """# Validation
 
 `python -m benchmarks.validation` measures every figure here and writes this page. Simulated trials go through
@@ -28,10 +28,7 @@ def _measure(part: str, scale: float, seed: int) -> str:
     runs.fits.clear()
     text = import_module(f"benchmarks.verdicts.{part}").section(scale, seed)
     if runs.fits:
-        converged, people = map(sum, zip(*runs.fits, strict=True))
-        text += (
-            f"\n\nOf these {len(runs.fits)} smooth analyses ({people:,} participants), {converged} converged."
-        )
+        text += f"\n\nOf these {len(runs.fits):,} participants' fits, {sum(runs.fits):,} converged."
     return text
 
 

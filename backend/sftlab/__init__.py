@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sftlab.errors import InputError, SftlabError
+from sftlab.errors import ConvergenceWarning, InputError, SftlabError
 from sftlab.version import __version__
 
 if TYPE_CHECKING:
     from sftlab.api import analyze, load, plan, read, simulate, true_curves
 
 __all__ = [
+    "ConvergenceWarning",
     "InputError",
     "SftlabError",
     "__version__",

@@ -8,6 +8,10 @@ class SftlabError(Exception):
     """A failure whose message names the cause and, where there is one, the remedy."""
 
 
+class ConvergenceWarning(UserWarning):
+    """A fit did not converge, so it gives no verdict."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """One thing wrong with the input. `row` counts from 1, as an editor or spreadsheet shows it."""

@@ -91,7 +91,7 @@ def framed(architecture: Architecture, rng: Generator) -> System:
 
 
 def ballistic(architecture: Architecture, rng: Generator) -> System:
-    """Ballistic accumulators and an ex-Gaussian base time. First run after the model and rules were fixed."""
+    """Ballistic accumulators and an ex-Gaussian base time."""
     low = rng.uniform(7, 12, 2)
     rates = np.column_stack([low, low * rng.uniform(1.5, 2, 2)])
     threshold = 0.3 * low.mean()
@@ -109,5 +109,5 @@ FAMILIES: dict[str, Family] = {
     "weak manipulation": weak,
     "contaminants": contaminated,
     "frame-rounded": framed,
-    "ballistic (unseen)": ballistic,
+    "ballistic": ballistic,
 }

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
@@ -15,8 +17,8 @@ from sftlab.data.load import read
 from sftlab.planning.simulation import six_columns
 
 GROUP = 25
-fits: list[tuple[bool, int]] = []
-"""Whether each default fit so far converged, and its number of participants."""
+fits: list[bool] = []
+"""Whether each participant's default fit so far converged."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ class Person:
 
 def sic_only(system: System) -> System:
     return System({cell: system.truth(cell) for cell in SIC_CELLS}, system.rule)
+
+
+def analysed(frame: pd.DataFrame, options: Options | None = None, **reading: Any) -> Result:
+    result = analyze(read(frame, unit="s", **reading), options or Options())
+    if result.options.model == "smooth":
+        fits.extend(bool(found.converged) for found in result.findings.participants)
+    return result
 
 
 def run(
@@ -51,8 +60,6 @@ def run(
             for i, system in enumerate(group)
             for cell in system.cells
         )
-        result = analyze(read(frame, unit="s"), Options(model=model, seed=seed + start))
-        if model == "smooth":
-            fits.append((result.diagnostics.converged, len(group)))
+        result = analysed(frame, Options(model=model, seed=seed + start))
         for i, system in enumerate(group):
             yield Person(system, result, result.finding(str(i), system.rule.upper()))

@@ -16,6 +16,15 @@ class _AnalysisOptions(BaseModel):
         DEFAULT, description="The hazard model; none gives only the classical analyses."
     )
     alpha: float = Field(0.05, gt=0, le=0.5, description="The level of the classical tests.")
+    sic_alpha: float | None = Field(
+        None,
+        gt=0,
+        le=0.5,
+        description="The level of the SIC's D+ and D− tests, if it is not that of the others.",
+    )
+    sessions: Literal["adjust", "pool"] = Field(
+        "adjust", description="Allow for sessions that differ in speed, or pool them as they are."
+    )
     null: bool = Field(
         False, description="Compare with the unlimited-capacity null model; the paper model always does."
     )

@@ -12,16 +12,20 @@ from typing import Any, Literal
 from threadpoolctl import threadpool_limits
 
 from sftlab.analysis.classical import study
+from sftlab.analysis.classical.records import Levels
 from sftlab.analysis.curves.posterior import distributions
 from sftlab.analysis.fit import null_comparison
 from sftlab.analysis.group.population import judge_groups
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import NO_MODEL, Options
-from sftlab.analysis.remarks import Remark, Unconverged
+from sftlab.analysis.remarks import Remark, Unconverged, Verbatim
 from sftlab.analysis.result import Provenance, Result
 from sftlab.analysis.verdicts.findings import Finding, Findings
 from sftlab.analysis.verdicts.participant import judge, refit
-from sftlab.core.cells import MIN_TRIALS, Cells, estimable
+from sftlab.core import practice
+from sftlab.core.cells import MIN_TRIALS, Cells
 from sftlab.core.keys import Key
+from sftlab.data.cleaning.doubts import doubts
 from sftlab.data.dataset import PER_SECOND, Dataset
 from sftlab.errors import InputError
 from sftlab.models.base import Model
@@ -50,12 +54,25 @@ def _provenance(dataset: Dataset) -> Provenance:
     return Provenance(created=datetime.now(UTC), input_sha256=digest.hexdigest(), versions=versions)
 
 
-def _in_seconds(dataset: Dataset) -> dict[Key, Cells]:
-    scale = PER_SECOND[dataset.unit]
+def observe(dataset: Dataset, options: Options) -> dict[Key, Observed]:
+    return {
+        key: Observed(
+            cells,
+            dataset.rules.get(key.condition),
+            dataset.tasks.get(key.condition),
+            practice.estimate(cells, adjust=options.sessions == "adjust"),
+            options.errors,
+            options.seed,
+        )
+        for key, cells in dataset.with_slow.items()
+    }
+
+
+def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Key, Cells]:
     groups: dict[Key, Cells] = {
-        key: {cell: replace(sample, rt=seconds(sample.rt, scale)) for cell, sample in usable.items()}
-        for key, cells in dataset.groups.items()
-        if (usable := estimable(cells))
+        key: {cell: replace(each, rt=seconds(each.rt, per_second)) for cell, each in observed.to_fit.items()}
+        for key, observed in observations.items()
+        if observed.to_fit
     }
     if not groups:
         raise InputError(
@@ -74,14 +91,15 @@ def _require_room(groups: dict[Key, Cells], options: Options, chosen: Model[Any]
         )
 
 
-def _judge(dataset: Dataset, posterior: Posterior | None, cores: int = 1) -> list[Finding]:
-    def one(key: Key) -> Finding:
-        cells = dataset.groups[key]
-        draws = distributions(posterior, key, estimable(cells), PER_SECOND[dataset.unit]) if posterior else {}
-        return judge(key, cells, dataset.rules.get(key.condition), draws)
+def _judge(
+    observations: dict[Key, Observed], posterior: Posterior, per_second: float, cores: int
+) -> list[Finding]:
+    def one(key: Key, observed: Observed) -> Finding:
+        fitted = distributions(posterior, key, observed.to_fit, per_second)
+        return judge(key, observed, fitted, posterior.converged(key) if fitted else None)
 
     with ThreadPoolExecutor(cores) as pool:
-        return list(pool.map(one, dataset.groups))
+        return list(pool.map(one, observations, observations.values()))
 
 
 def _unconverged(
@@ -90,9 +108,9 @@ def _unconverged(
     return [] if found.converged else [Unconverged(fit=fit, prior_scale=scale, diagnostics=found)]
 
 
-def _bayesian(result: Result, cores: int, progress: Progress) -> Result:
-    dataset, options = result.dataset, result.options
-    groups, chosen = _in_seconds(dataset), MODELS[options.model]
+def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, progress: Progress) -> Result:
+    options, per_second = result.options, PER_SECOND[result.dataset.unit]
+    groups, chosen = _in_seconds(observations, per_second), MODELS[options.model]
     _require_room(groups, options, chosen)
     scales = SENSITIVITY_SCALES if options.sensitivity else ()
     compared = options.null or chosen.reports_waic
@@ -101,21 +119,21 @@ def _bayesian(result: Result, cores: int, progress: Progress) -> Result:
 
     posterior = chosen.fit(groups, options, cores, next(steps))
     fits, cautions = [posterior.diagnostics], _unconverged("model", posterior.diagnostics)
-    findings = _judge(dataset, posterior, cores)
+    findings = _judge(observations, posterior, per_second, cores)
 
     for scale in scales:
         scaled = options.model_copy(update={"prior_scale": options.prior_scale * scale})
         other = chosen.fit(groups, scaled, cores, next(steps))
         fits.append(other.diagnostics)
         cautions += _unconverged("refit", other.diagnostics, scale)
-        for finding, again in zip(findings, _judge(dataset, other, cores), strict=True):
+        for finding, again in zip(findings, _judge(observations, other, per_second, cores), strict=True):
             finding.refits.append(refit(finding, again, scale, other.diagnostics.converged))
 
     comparison = None
     if compared:
-        table, diagnostics = null_comparison.compare(dataset, options, cores, next(steps))
+        table, diagnostics = null_comparison.compare(observations, per_second, options, cores, next(steps))
         if diagnostics:
-            comparison = table
+            comparison = table if diagnostics.converged else table.assign(favoured=None, converged=False)
             fits.append(diagnostics)
             cautions += _unconverged("comparison", diagnostics)
 
@@ -125,7 +143,10 @@ def _bayesian(result: Result, cores: int, progress: Progress) -> Result:
         result,
         provenance=result.provenance.model_copy(update={"versions": result.provenance.versions | versions}),
         findings=Findings(
-            cautions=cautions + left_out, participants=findings, groups=populations, contrasts=contrasts
+            cautions=cautions + result.findings.cautions + left_out,
+            participants=findings,
+            groups=populations,
+            contrasts=contrasts,
         ),
         comparison=comparison,
         posterior=posterior,
@@ -145,10 +166,15 @@ def analyze(
     # The matrices are small, and idle BLAS threads would spin on the cores that Stan needs.
     with threadpool_limits(1):
         progress("Classical analyses", 0)
-        findings = Findings(participants=_judge(dataset, None))
-        result = Result(dataset, options, _provenance(dataset), findings, study.run(dataset, options.alpha))
+        observations = observe(dataset, options)
+        findings = Findings(
+            cautions=[Verbatim(text=doubt) for doubt in doubts(dataset)],
+            participants=[judge(key, observed, {}) for key, observed in observations.items()],
+        )
+        classical = study.run(dataset, observations, Levels.of(options.alpha, options.sic_alpha))
+        result = Result(dataset, options, _provenance(dataset), findings, classical)
         if options.model == NO_MODEL:
             return result
         if early:
             early(result)
-        return _bayesian(result, cores or available_cores(), part_of(progress, 0.03, 0.95))
+        return _bayesian(result, observations, cores or available_cores(), part_of(progress, 0.03, 0.95))

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from sftlab.core.tasks import Task
 from sftlab.models.stan.diagnostics import Diagnostics
 
 Topic = Literal["architecture", "capacity"]
@@ -21,6 +22,16 @@ Fact = Literal[
     "too_few_participants",
     "group_weighted",
     "nearest_times",
+    "no_no_side_cells",
+    "own_fit_unconverged",
+    "taken_as_exhaustive",
+    "errors_censored",
+    "sft_convention",
+    "sft_across_responses",
+    "smallest_of_tasks",
+    "if_exhaustive",
+    "if_conjunction",
+    "group_mic_cut",
 ]
 
 
@@ -31,7 +42,7 @@ class Plain(BaseModel):
 
 
 class Verbatim(BaseModel):
-    """A sentence as release 1.0.0 stored it."""
+    """A sentence from the import, or as release 1.0.0 stored it."""
 
     kind: Literal["verbatim"] = "verbatim"
     text: str
@@ -55,9 +66,9 @@ class FewTrials(BaseModel):
     least: int
 
 
-class Counted(BaseModel):
-    kind: Literal["timeouts_at_deadline", "too_many_conditions"]
-    count: int
+class TooManyConditions(BaseModel):
+    kind: Literal["too_many_conditions"] = "too_many_conditions"
+    most: int
 
 
 class Without(BaseModel):
@@ -76,6 +87,38 @@ class Unconverged(BaseModel):
     diagnostics: Diagnostics
 
 
+class CutAt(BaseModel):
+    """A MIC that stops at a `limit`, in the input's unit."""
+
+    kind: Literal["cut_at"] = "cut_at"
+    limit: float
+
+
+class WhichTask(BaseModel):
+    """A verdict that is withheld, because it differs between these tasks."""
+
+    kind: Literal["which_task"] = "which_task"
+    tasks: list[Task]
+
+
+class Confounded(BaseModel):
+    """No session has cells from two of these `blocks`."""
+
+    kind: Literal["confounded"] = "confounded"
+    topic: Topic
+    blocks: list[list[str]]
+
+
+Fault = Literal["errors", "limits", "sessions", "responses"]
+
+
+class Superseded(BaseModel):
+    """A result of release 1.0.0 that these of its faults could have touched."""
+
+    kind: Literal["superseded"] = "superseded"
+    faults: list[Fault]
+
+
 class FromPilot(BaseModel):
     kind: Literal["from_pilot"] = "from_pilot"
     sets: int
@@ -83,6 +126,18 @@ class FromPilot(BaseModel):
 
 
 Remark = Annotated[
-    Plain | Verbatim | AboutCells | LowAccuracy | FewTrials | Counted | Without | Unconverged | FromPilot,
+    Plain
+    | Verbatim
+    | CutAt
+    | WhichTask
+    | Confounded
+    | Superseded
+    | AboutCells
+    | LowAccuracy
+    | FewTrials
+    | TooManyConditions
+    | Without
+    | Unconverged
+    | FromPilot,
     Field(discriminator="kind"),
 ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,12 @@ from sftlab.analysis.classical.records import Classical, ParticipantTests
 from sftlab.analysis.curves import empirical
 from sftlab.analysis.curves.posterior import distributions, posterior_curves
 from sftlab.analysis.curves.record import Band, Curve, Source
+from sftlab.analysis.observed import Fitted, Observed
 from sftlab.analysis.options import Options
 from sftlab.analysis.verdicts.findings import Finding, Findings
-from sftlab.core.cells import Cell, Cells, estimable
-from sftlab.core.distribution import Distribution
+from sftlab.core.cells import Cells
 from sftlab.core.keys import Key
-from sftlab.core.terms import POOLED, Term, terms
+from sftlab.core.terms import POOLED, Term
 from sftlab.data.dataset import PER_SECOND, Dataset
 from sftlab.errors import InputError
 from sftlab.models.posterior import Posterior
@@ -62,16 +63,32 @@ class Result:
             raise InputError(f"This analysis has no participant {subject!r} in condition {condition!r}.")
         return self._findings[Key(subject, condition)]
 
+    @cached_property
+    def _observed(self) -> dict[Key, Observed]:
+        return {}
+
+    def observed(self, subject: str, condition: str) -> Observed:
+        found = self.finding(subject, condition)
+        if found.key not in self._observed:
+            groups = self.dataset.groups if self.findings.literal else self.dataset.with_slow
+            self._observed[found.key] = Observed(
+                *(groups[found.key], found.rule, found.task, found.practice),
+                errors=self.options.errors,
+                seed=self.options.seed,
+                preferred=found.capacity.task if found.capacity else None,
+                literal=self.findings.literal,
+            )
+        return self._observed[found.key]
+
     def cells(self, subject: str, condition: str) -> Cells:
-        """The trials of the cells that have enough of them for a curve."""
-        self.finding(subject, condition)
-        return estimable(self.dataset.groups[Key(subject, condition)])
+        """The trials behind each cell's curves: at one speed, and with errors read as the task asks."""
+        return self.observed(subject, condition).readings()[0].cells
 
     def terms(self, subject: str, condition: str) -> list[Term]:
-        return terms(self.cells(subject, condition))
+        return self.observed(subject, condition).terms
 
-    def distributions(self, subject: str, condition: str, *, prior: bool = False) -> dict[Cell, Distribution]:
-        """Each cell's posterior (or prior) draws, taking times in the input's unit."""
+    def fitted(self, subject: str, condition: str, *, prior: bool = False) -> Fitted:
+        """Each cell's posterior (or prior) draws as the model gives them, in the input's unit."""
         if self.posterior is None:
             return {}
         key, posterior = Key(subject, condition), self.posterior
@@ -80,6 +97,11 @@ class Result:
                 posterior, key, np.random.default_rng(self.options.seed)
             )
         return distributions(posterior, key, self.cells(*key), PER_SECOND[self.dataset.unit])
+
+    def distributions(self, subject: str, condition: str, *, prior: bool = False) -> Fitted:
+        """The draws of each of `cells`, which are those of `fitted` with errors read as the task asks."""
+        observed = self.observed(subject, condition)
+        return observed.drawn(observed.readings()[0], self.fitted(subject, condition, prior=prior)).cells
 
     def curves(
         self,
@@ -98,12 +120,12 @@ class Result:
         """
         if level is not None and not 0 < level < 1:
             raise InputError("A band's level is a probability, such as 0.95.")
-        cells = self.cells(subject, condition)
+        observed = self.observed(subject, condition)
         if source == "empirical":
-            return empirical.curves(cells, functions, level=level, band=band, seed=self.options.seed)
-        if self.posterior is None or not cells:
+            return empirical.observed_curves(observed, functions, level=level, band=band, seed=observed.seed)
+        if self.posterior is None or not observed.terms:
             return []
-        wanted = [term for term in terms(cells) if term.function in functions or not functions]
+        wanted = [term for term in observed.terms if term.function in functions or not functions]
         if pooled:
             over_saliences = {term.function for term in wanted if term.cell == POOLED}
             wanted = [term for term in wanted if term.cell == POOLED or term.function not in over_saliences]
@@ -111,8 +133,10 @@ class Result:
         usual = (source, level, band) == ("posterior", 0.95, "pointwise")
         known = self._usual_curves.setdefault(Key(subject, condition), {}) if usual else {}
         if missing := [term for term in wanted if term not in known]:
-            draws = self.distributions(subject, condition, prior=source == "prior")
-            known |= posterior_curves(cells, draws, missing, level, band)
+            fitted = self.fitted(subject, condition, prior=source == "prior")
+            for task, same in groupby(missing, lambda term: observed.readings(term.function)[0].task):
+                reading = observed.reading(task)
+                known |= posterior_curves(reading.cells, observed.drawn(reading, fitted), same, level, band)
         return [curve for term in wanted if (curve := known[term])]
 
     @cached_property

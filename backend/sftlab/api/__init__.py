@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from sftlab.analysis import pipeline
 from sftlab.analysis.options import Options
 from sftlab.api.analysis import Analysis
+from sftlab.api.running import run
 from sftlab.api.study_plan import StudyPlan
 from sftlab.core.cells import Rule
 from sftlab.core.tasks import Task
@@ -41,7 +41,7 @@ def analyze(
         source = read(source, design=design, unit=unit, rule=rule, task=task)
     elif any(each is not None for each in (design, unit, rule, task)):
         raise InputError("These trials have been read already. Give design, unit, rule and task to `read`.")
-    return Analysis(pipeline.analyze(source, settings, progress=progress, cores=cores))
+    return Analysis(run(source, settings, progress=progress, cores=cores))
 
 
 def load(path: Path | str) -> Analysis:

@@ -11,7 +11,7 @@ from sftlab.version import __version__
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0 done, 2 bad input, 1 any other failure."""
+    """Exit status: 0 done, 2 bad input, 3 a fit did not converge, 1 any other failure."""
     parser = argparse.ArgumentParser(
         "sftlab", description="Systems Factorial Technology, Bayesian and classical."
     )
@@ -21,10 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.register(commands)
     arguments = parser.parse_args(argv)
     try:
-        arguments.run(arguments)
+        return arguments.run(arguments) or 0
     except (SftlabError, OSError) as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         return 130
-    return 0

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from sftlab.cli import options
-from sftlab.cli.console import Console, say
+from sftlab.cli.console import Console, conclude, say
 from sftlab.errors import InputError
 
 
-def _analyze(arguments: argparse.Namespace) -> None:
+def _analyze(arguments: argparse.Namespace) -> int:
     from sftlab.analysis.options import Options
     from sftlab.data.declarations import Declarations
     from sftlab.data.load import read
@@ -23,15 +23,14 @@ def _analyze(arguments: argparse.Namespace) -> None:
 
     from sftlab.analysis.pipeline import analyze
     from sftlab.report.exports import files
-    from sftlab.report.text.remarks import said
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     with Console() as progress:
         result = analyze(dataset, chosen, progress=progress)
         progress("Writing the results", 0.95)
         files.write(result, arguments.out)
-    say(f"WARNING: {warning}" for warning in said(result.findings.cautions))
     print(f"Wrote {arguments.out}. Open {arguments.out / 'report.html'} to see the result.")
+    return conclude(result)
 
 
 def _simulate(arguments: argparse.Namespace) -> None:

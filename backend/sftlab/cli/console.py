@@ -2,11 +2,25 @@
 
 import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sftlab.analysis.result import Result
+
+UNCONVERGED = 3
 
 
 def say(lines: Iterable[str]) -> None:
     for line in lines:
         print(line, file=sys.stderr)
+
+
+def conclude(result: "Result") -> int:
+    """Say the warnings, and give the exit status."""
+    from sftlab.report.text.remarks import said
+
+    say(f"WARNING: {warning}" for warning in said(result.findings.cautions))
+    return UNCONVERGED if result.diagnostics and not result.diagnostics.converged else 0
 
 
 class Console:

@@ -1,12 +1,13 @@
 """The commands that start from a finished analysis."""
 
 import argparse
+import warnings
 from pathlib import Path
 from typing import Any
 
 from sftlab.cli import options
-from sftlab.cli.console import Console, say
-from sftlab.errors import InputError
+from sftlab.cli.console import Console, conclude, say
+from sftlab.errors import ConvergenceWarning, InputError
 
 
 def _export(arguments: argparse.Namespace) -> None:
@@ -35,15 +36,14 @@ def _export(arguments: argparse.Namespace) -> None:
     print(f"Wrote {out}.")
 
 
-def _rerun(arguments: argparse.Namespace) -> None:
+def _rerun(arguments: argparse.Namespace) -> int:
     from sftlab.api.analysis import Analysis
     from sftlab.report.page import side_by_side
 
     old = Analysis.load(arguments.result)
-    with Console() as progress:
+    with Console() as progress, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         new = old.rerun(progress=progress, **({} if arguments.seed is None else {"seed": arguments.seed}))
         new.save(arguments.out)
-    say(f"WARNING: {warning}" for warning in new.findings.warnings)
     moved = [
         f"{pair.subject} ({pair.condition})"
         for pair in side_by_side.pairs(old.result, new.result)
@@ -53,6 +53,7 @@ def _rerun(arguments: argparse.Namespace) -> None:
         f"Wrote {arguments.out}.",
         f"Verdicts differ for {', '.join(moved)}." if moved else "Every verdict is the same.",
     )
+    return conclude(new.result)
 
 
 def _declare(parser: argparse.ArgumentParser) -> None:

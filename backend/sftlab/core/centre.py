@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import boxcox, ndtr, ndtri
+from scipy.special import boxcox, log_ndtr, ndtr, ndtri
 
 from sftlab.core.cells import Array
 from sftlab.core.distribution import Distribution
@@ -27,6 +27,7 @@ class Centre(Distribution):
 
     A `power` of 0 gives a shifted log-normal, and 1/3 is close to a shifted gamma. Strays (anticipations
     and lapses) have F = t / (t + `median`), which is so broad that no trial can bend the main shape.
+    A share `never` gives no response at all, which lets a centre end on the plateau that timeouts can leave.
     """
 
     shift: float
@@ -35,6 +36,7 @@ class Centre(Distribution):
     sd: float
     stray: float
     median: float
+    never: float = 0.0
 
     def _z(self, t: Array | float) -> Array:
         return (boxcox(np.maximum(t - self.shift, 1e-300), self.power) - self.mean) / self.sd
@@ -45,12 +47,14 @@ class Centre(Distribution):
         main = (1 - self.stray) / ndtr(-start)
         cdf = main * (ndtr(z) - ndtr(start)) + self.stray * t / (t + self.median)
         survivor = main * ndtr(-z) + self.stray * self.median / (t + self.median)
+        cdf, survivor = (1 - self.never) * cdf, self.never + (1 - self.never) * survivor
         return np.where(cdf < 0.5, -np.log1p(-np.minimum(cdf, 0.5)), -np.log(survivor))
 
     def hazard(self, t: Array) -> Array:
         slope = np.maximum(t - self.shift, 1e-12) ** (self.power - 1) * (t > self.shift)
         main = np.exp(-0.5 * self._z(t) ** 2) * slope / (self.sd * _ROOT_TWO_PI * ndtr(-self._z(0.0)))
-        return ((1 - self.stray) * main + self.stray * _stray_density(t, self.median)) / self.survivor(t)
+        density = (1 - self.stray) * main + self.stray * _stray_density(t, self.median)
+        return (1 - self.never) * density / self.survivor(t)
 
 
 @lru_cache(maxsize=1024)
@@ -60,12 +64,18 @@ def _blocks(n: int) -> NDArray[np.intp]:
     return np.unique((n * ndtr(np.linspace(-reach, reach, _POINTS))).astype(int))
 
 
-def fit_centre(rt: Array) -> Centre:
-    """Maximum likelihood for ascending RTs, by EM at each of a grid of shifts and powers."""
-    n = len(rt)
-    starts = _blocks(n)
-    weight = np.diff(starts, append=n)
-    t = (rt[starts + weight // 2] + rt[starts + (weight - 1) // 2]) / 2
+def _condensed(times: Array) -> tuple[Array, NDArray[np.intp]]:
+    """The middle of each block of ascending times, and its size."""
+    starts = _blocks(len(times)) if len(times) else np.zeros(0, np.intp)
+    weight = np.diff(starts, append=len(times))
+    return (times[starts + weight // 2] + times[starts + (weight - 1) // 2]) / 2, weight
+
+
+def fit_centre(rt: Array, censored: Array | None = None) -> Centre:
+    """Maximum likelihood for ascending RTs and censored times, by EM at a grid of shifts and powers."""
+    t, weight = _condensed(rt)
+    limit, outlasting = _condensed(rt[:0] if censored is None else censored)
+    n = len(rt) + outlasting.sum()
     quantiles = np.quantile(rt, [0.1, 0.25, 0.5, 0.75])
     low, median = quantiles[0], quantiles[2]
     spread = max(median - low, 1e-3 * median)
@@ -77,16 +87,32 @@ def fit_centre(rt: Array) -> Centre:
     least_sd = 0.1 * spread * (median - shift) ** (power - 1)
     mean, sd = quartiles[:, 1:2], np.maximum((quartiles[:, 2:] - quartiles[:, :1]) / 1.35, least_sd)
     stray, broad = np.full_like(mean, 0.01), _stray_density(t, median)
-    for _ in range(8):
+    edge, never = boxcox(np.maximum(limit - shift, 1e-12), power), np.full_like(mean, 0.3 * (1 - len(rt) / n))
+    for _ in range(30 if len(limit) else 8):
         main = (1 - stray) * np.exp(-0.5 * ((y - mean) / sd) ** 2) * slope / (sd * _ROOT_TWO_PI)
         density = main + stray * broad
-        share = weight * main / density
-        total = share.sum(axis=1, keepdims=True)
-        mean = (share * y).sum(axis=1, keepdims=True) / total
-        sd = np.maximum(np.sqrt((share * (y - mean) ** 2).sum(axis=1, keepdims=True) / total), least_sd)
-        stray = (n - total + _STRAY_TRIALS) / (n + _STRAY_TRIALS)
-    best = np.argmax(np.log(density) @ weight)
-    return Centre(*np.append(np.hstack([shift, power, mean, sd, stray])[best], median).tolist())
+        share, likelihood = weight * main / density, np.log((1 - never) * density) @ weight
+        total, first = share.sum(axis=1, keepdims=True), (share * y).sum(axis=1, keepdims=True)
+        if len(limit):
+            # A censored trial of the main component lies, on average, `mills` SDs above its mean.
+            z = (edge - mean) / sd
+            tail, mills = (
+                (1 - never) * (1 - stray) * ndtr(-z),
+                np.exp(-z * z / 2 - log_ndtr(-z)) / _ROOT_TWO_PI,
+            )
+            survivor = tail + (1 - never) * stray * median / (limit + median) + never
+            late, likelihood = outlasting * tail / survivor, likelihood + np.log(survivor) @ outlasting
+            unseen, variance = mean + sd * mills, sd**2 * (1 + mills * (z - mills))
+            total, first = total + late.sum(1, keepdims=True), first + (late * unseen).sum(1, keepdims=True)
+            never = never * (outlasting / survivor).sum(axis=1, keepdims=True) / n
+        mean = first / total
+        squares = (share * (y - mean) ** 2).sum(axis=1, keepdims=True)
+        if len(limit):
+            squares += (late * (variance + (unseen - mean) ** 2)).sum(axis=1, keepdims=True)
+        sd = np.maximum(np.sqrt(squares / total), least_sd)
+        stray = (n * (1 - never) - total + _STRAY_TRIALS) / (n * (1 - never) + _STRAY_TRIALS)
+    fits = np.hstack([shift, power, mean, sd, stray, np.full_like(mean, median), never])
+    return Centre(*fits[np.argmax(likelihood)].tolist())
 
 
 def resolution(rt: Array) -> float:

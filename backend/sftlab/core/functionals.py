@@ -2,11 +2,13 @@
 
 Each takes times (T,) and distributions, and returns (..., T). A ratio is not finite where its
 denominator is zero. `both` is the cell with every target, and `singles` has one cell for each channel.
+`guesses` is the distribution of false alarms, with H_0 and F_0, if there are any.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from inspect import signature
 from itertools import combinations
 from math import isqrt
 from typing import Literal
@@ -32,14 +34,28 @@ def exhaustive_log_cdf(t: Array, *singles: Distribution) -> Array:
     return reduce(np.add, (single.cumulative_reverse_hazard(t) for single in singles))
 
 
-def c_or(t: Array, both: Distribution, *singles: Distribution) -> Array:
-    """H_AB / (H_A + H_B) (Townsend & Nozawa, 1995)."""
-    return _ratio(both.cumulative_hazard(t), race_hazard(t, *singles))
+def _extra_guesses(
+    value: Callable[[Distribution], Array], guesses: Distribution | None, n: int
+) -> Array | float:
+    """False alarms enter each of n single-target cells, but the redundant one only once."""
+    return 0.0 if guesses is None else (n - 1) * value(guesses)
 
 
-def c_or_difference(t: Array, both: Distribution, *singles: Distribution) -> Array:
-    """H_AB - (H_A + H_B)."""
-    return both.cumulative_hazard(t) - race_hazard(t, *singles)
+def race_observed(t: Array, both: Distribution, n: int, guesses: Distribution | None) -> Array:
+    """H_AB + H_0, which equals `race_hazard` of the n single targets under unlimited capacity."""
+    return both.cumulative_hazard(t) + _extra_guesses(lambda each: each.cumulative_hazard(t), guesses, n)
+
+
+def c_or(t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None) -> Array:
+    """(H_AB + H_0) / (H_A + H_B), which with no false alarms is that of Townsend and Nozawa (1995)."""
+    return _ratio(race_observed(t, both, len(singles), guesses), race_hazard(t, *singles))
+
+
+def c_or_difference(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
+    """H_AB + H_0 - (H_A + H_B)."""
+    return race_observed(t, both, len(singles), guesses) - race_hazard(t, *singles)
 
 
 def c_and(t: Array, both: Distribution, *singles: Distribution) -> Array:
@@ -86,12 +102,14 @@ def _log_all_at_least(log_chances: Array) -> Array:
         return np.log1p(np.maximum(np.expm1(log_chances).sum(axis=0), -1))
 
 
-def bound_or_upper(t: Array, both: Distribution, *singles: Distribution) -> Array:
-    """F_A + F_B, which no race exceeds (Miller).
+def bound_or_upper(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
+    """F_A + F_B - F_0, which no race exceeds (Miller).
 
     Every bound takes `both`, though it does not read it, so that it is drawn over the times of that cell.
     """
-    return _cdfs(t, singles).sum(axis=0)
+    return _cdfs(t, singles).sum(axis=0) - _extra_guesses(lambda each: each.cdf(t), guesses, len(singles))
 
 
 def bound_or_lower(t: Array, both: Distribution, *singles: Distribution) -> Array:
@@ -120,16 +138,31 @@ def _without_pairs(t: Array, subsets: tuple[Distribution, ...]) -> Array:
     return np.array([a + b for a, b in combinations(one, 2)]) - _cdfs(t, subsets[len(one) :])
 
 
-def c_or_bound_upper(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def _as_capacity(
+    t: Array, bound: Array, singles: tuple[Distribution, ...], guesses: Distribution | None
+) -> Array:
+    """The OR coefficient of redundant targets whose H is at `bound`."""
+    extra = _extra_guesses(lambda each: each.cumulative_hazard(t), guesses, len(singles))
+    return _ratio(bound + extra, race_hazard(t, *singles))
+
+
+def c_or_bound_upper(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
     """Miller's bound as a capacity, ln(S_A + S_B - 1) / ln(S_A S_B); infinite once it bounds nothing."""
-    log_survivors = -np.array([single.cumulative_hazard(t) for single in singles])
-    return _ratio(_log_all_at_least(log_survivors), log_survivors.sum(axis=0))
+    bound = np.expm1([-single.cumulative_hazard(t) for single in singles]).sum(axis=0)
+    bound = bound + _extra_guesses(lambda each: each.cdf(t), guesses, len(singles))
+    with np.errstate(divide="ignore"):
+        return _as_capacity(t, -np.log1p(np.clip(bound, -1, 0)), singles, guesses)
 
 
-def c_or_bound_lower(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def c_or_bound_lower(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
     """Grice's bound as a capacity, max(H_A, H_B) / (H_A + H_B)."""
-    hazards = np.array([single.cumulative_hazard(t) for single in singles])
-    return _ratio(hazards.max(axis=0), hazards.sum(axis=0))
+    return _as_capacity(
+        t, np.max([single.cumulative_hazard(t) for single in singles], axis=0), singles, guesses
+    )
 
 
 def c_and_bound_upper(t: Array, both: Distribution, *singles: Distribution) -> Array:
@@ -161,6 +194,7 @@ class Functional:
 
     `needs` says where the data support it: see `support.times`. `rule` is the stopping rule that it assumes,
     `side` which way a bound limits, and `base` the function whose cells it takes, if it has none of its own.
+    One that is `of_no` compares the "no" responses of a conjunction task.
     """
 
     title: str
@@ -172,10 +206,18 @@ class Functional:
     rule: Rule | None = None
     side: Side | None = None
     base: str | None = None
+    of_no: bool = False
 
     @property
     def ratio(self) -> bool:
         return self.family in ("ratio", "ratio_bound", "assessment")
+
+    @cached_property
+    def _takes_guesses(self) -> bool:
+        return "guesses" in signature(self.evaluate).parameters
+
+    def at(self, t: Array, parts: Iterable[Distribution], guesses: Distribution | None = None) -> Array:
+        return self.evaluate(t, *parts, guesses=guesses) if self._takes_guesses else self.evaluate(t, *parts)
 
 
 def _of_cell(title: str, evaluate: Callable[..., Array], rate: bool = False) -> Functional:
@@ -192,6 +234,11 @@ def _coefficient(
     first = Functional(*ratio, "ratio", 1, needs="survivors" if rule == "or" else "responses", rule=rule)
     second = Functional(*difference, "difference", 0, needs=first.needs, rule=rule, base=name)
     return {name: first, f"{name}_difference": second}
+
+
+def _redundant(title: str, rule: Rule) -> Functional:
+    """The curve that the bounds of a rule are set against."""
+    return Functional(title, lambda t, both, *_: both.cdf(t), "redundant", rule=rule)
 
 
 def _bound(title: str, evaluate: Callable[..., Array], rule: Rule, side: Side) -> Functional:
@@ -245,6 +292,16 @@ SUBSET_BOUNDS = {
 }
 """With three or more channels, the cells that lack one or two targets give tighter bounds."""
 
+_NO_SIDE = {
+    **_coefficient(
+        "c_no", "or", ("“No” side capacity, C(t)", c_or), ("“No” side capacity difference", c_or_difference)
+    ),
+    "no_target_cdf": _redundant("No target, F(t)", "or"),
+    "bound_no_upper": _bound("Miller bound on “no”", bound_or_upper, "or", "upper"),
+    "bound_no_lower": _bound("Grice bound on “no”", bound_or_lower, "or", "lower"),
+}
+"""Saying "no" is a race between the channels that lack a target, so a trial with none is redundant."""
+
 FUNCTIONALS = {
     **CELL_FUNCTIONS,
     "sic": Functional("SIC(t)", sic, "sic", 0),
@@ -262,15 +319,20 @@ FUNCTIONALS = {
         ("Identification capacity, C(t)", c_id),
         ("Identification capacity difference", c_id_difference),
     ),
-    # Resilience is OR capacity with a distractor in place of each absent target.
+    # Resilience is OR capacity with a distractor in place of each absent target, and no false alarms.
     **_coefficient(
-        "resilience", "or", ("Resilience, R(t)", c_or), ("Resilience in difference form", c_or_difference)
+        "resilience",
+        "or",
+        ("Resilience, R(t)", lambda t, *cells: c_or(t, *cells)),
+        ("Resilience in difference form", lambda t, *cells: c_or_difference(t, *cells)),
     ),
     "conflict_contrast": Functional(
-        "Conflict contrast, CCF(t)", conflict_contrast, "difference", 0, needs="survivors"
+        "Conflict contrast, CCF(t)", conflict_contrast, "difference", 0, needs="survivors", rule="or"
     ),
-    "redundant_cdf": Functional("Redundant targets, F(t)", lambda t, both, *_: both.cdf(t), "redundant"),
+    "redundant_cdf": _redundant("Redundant targets, F(t)", "or"),
+    "redundant_and_cdf": _redundant("Redundant targets, F(t)", "and"),
     **BOUNDS,
     **CAPACITY_BOUNDS,
     **SUBSET_BOUNDS,
+    **{name: replace(functional, of_no=True) for name, functional in _NO_SIDE.items()},
 }

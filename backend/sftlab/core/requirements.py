@@ -4,9 +4,17 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from sftlab.core.cells import SIC_CELLS, Cell, Cells, Rule, estimable
-from sftlab.core.terms import capacity_pools, conflict_pools, resilience_pools, singles_of, stst_pools
+from sftlab.core.tasks import Task
+from sftlab.core.terms import (
+    capacity_pools,
+    conflict_pools,
+    no_side_pools,
+    resilience_pools,
+    singles_of,
+    stst_pools,
+)
 
-Question = Literal["architecture", "capacity", "stst", "resilience", "conflict"]
+Question = Literal["architecture", "capacity", "stst", "resilience", "conflict", "no_side"]
 
 
 class Gap(NamedTuple):
@@ -28,12 +36,15 @@ class Gap(NamedTuple):
         return sorted(self.absent + self.thin)
 
 
-def gaps(cells: Cells, rule: Rule | None) -> dict[Question, Gap | None]:
+def gaps(cells: Cells, rule: Rule | None, task: Task | None = None) -> dict[Question, Gap | None]:
     """Each question that the design raises, with None if the cells can answer it."""
     enough = set(estimable(cells))
     found: dict[Question, Gap | None] = {
         "architecture": None if enough >= set(SIC_CELLS) else Gap.among(SIC_CELLS, cells)
     }
+    if task == "conjunction":
+        found["no_side"] = None if no_side_pools(enough) else Gap()
+        return found
     if capacity_pools(enough):
         found["capacity"] = None
     elif rule != "stst":

@@ -44,8 +44,8 @@ def serial_and_misfit(t: Array, cells: Sequence[Distribution], start: float, end
     damps the frequencies that the mean density lacks, and leaves the misfit at zero when the law holds.
     """
     grid = np.linspace(start, end, _GRID + 1)
-    # Whatever lies outside the range is put at its ends.
-    masses = -np.diff([cell.survivor(grid[1:-1]) for cell in cells], prepend=1, append=0).astype(np.float32)
+    # The law at a time needs only earlier ones, so what lies past the end is left out, not piled up there.
+    masses = -np.diff([cell.survivor(grid[1:]) for cell in cells], prepend=1).astype(np.float32)
     ll, lh, hl, hh = spectra = fft.rfft(masses, 2 * _GRID)
     mean = spectra.reshape(-1, _GRID + 1).mean(axis=0)
     steps = fft.irfft((lh * hl - ll * hh) * (mean.conj() / (np.abs(mean) ** 2 + _RIDGE**2)))

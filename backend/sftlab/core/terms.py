@@ -29,9 +29,11 @@ class Term:
     cell: str
     pools: Pools
 
-    def evaluate(self, t: Array, pool: Callable[[Sequence[Cell]], Distribution]) -> Array:
+    def evaluate(
+        self, t: Array, pool: Callable[[Sequence[Cell]], Distribution], guesses: Distribution | None = None
+    ) -> Array:
         """The curve at times `t`, given the estimator's way to make one distribution of several cells."""
-        return FUNCTIONALS[self.function].evaluate(t, *map(pool, self.pools))
+        return FUNCTIONALS[self.function].at(t, map(pool, self.pools), guesses)
 
 
 def targets_of(cell: Cell) -> Cell:
@@ -83,6 +85,17 @@ def _capacity_pools(have: frozenset[Cell], others: int) -> dict[str, Pools]:
     if len(matched) > 1:
         pools |= {label(both): tuple((c,) for c in (both, *singles_of(both, others))) for both in matched}
     return pools
+
+
+def no_side_pools(cells: Collection[Cell]) -> dict[str, Pools]:
+    """The cell in which every channel calls for "no", then for each channel those in which only it does."""
+    ordered = sorted(cells, reverse=True)
+    for level, channels in product((0, _WEAK, _STRONG), {len(cell) for cell in cells}):
+        one_no = [cell for cell in ordered if _count_targets(cell) == channels - 1]
+        singles = tuple(tuple(cell for cell in one_no if cell[i] == level) for i in range(channels))
+        if (none := (level,) * channels) in cells and all(singles):
+            return {POOLED: ((none,), *singles)}
+    return {}
 
 
 def stst_pools(cells: Collection[Cell]) -> dict[str, Pools]:
@@ -175,11 +188,14 @@ POOLS: dict[str, Matcher] = {
     "sic": sic_pools,
     "c_or": capacity_pools,
     "c_and": capacity_pools,
+    **dict.fromkeys(("c_no", "no_target_cdf", "bound_no_upper", "bound_no_lower"), no_side_pools),
     "c_stst": stst_pools,
     "c_id": identification_pools,
     "resilience": resilience_pools,
     "conflict_contrast": conflict_pools,
-    **dict.fromkeys(("redundant_cdf", *BOUNDS, *CAPACITY_BOUNDS), _pooled_only(capacity_pools)),
+    **dict.fromkeys(
+        ("redundant_cdf", "redundant_and_cdf", *BOUNDS, *CAPACITY_BOUNDS), _pooled_only(capacity_pools)
+    ),
     **dict.fromkeys(SUBSET_BOUNDS, _pooled_only(subset_pools)),
 }
 """The cells of each functional that has no `base`."""

@@ -12,7 +12,9 @@ class FitOptions(BaseModel):
 
     seed: int = Field(1, ge=0, lt=2**31, description="The same data, settings and seed give the same result.")
     errors: Literal["omit", "censor"] = Field(
-        "omit", description="Leave error trials out of the Bayesian fit, or treat them as censored."
+        "omit",
+        description="Fit the correct responses and let the task say what errors mean (omit), or censor every "
+        "error whatever the task.",
     )
     prior_scale: float = Field(1.0, ge=0.1, le=10, description="Multiplies the width of the priors.")
     chains: int = Field(4, ge=2, le=8, description="Markov chains.")

@@ -1,6 +1,6 @@
 """What a model is given and what it returns. Inside this layer every time is in seconds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -33,7 +33,8 @@ class Posterior:
     """A fitted model, as plain arrays that can be stored.
 
     `draws` have shape (chain, draw, ...), and `dims` names their further axes; the axis `cell` follows
-    `cells`. `constants` hold whatever else the model needs to turn draws into distributions.
+    `cells`. `constants` hold whatever else the model needs to turn draws into distributions. A model
+    that fits participants apart says which of them `failed` to converge; otherwise all share one fate.
     """
 
     model: str
@@ -42,6 +43,10 @@ class Posterior:
     dims: dict[str, tuple[str, ...]]
     constants: dict[str, Array]
     diagnostics: Diagnostics
+    failed: Collection[Key] | None = None
+
+    def converged(self, key: Key) -> bool:
+        return self.diagnostics.converged if self.failed is None else key not in self.failed
 
     @cached_property
     def index(self) -> dict[CellKey, int]:

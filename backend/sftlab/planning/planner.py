@@ -10,15 +10,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from threadpoolctl import threadpool_limits
 
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.remarks import FromPilot, Plain, Remark, Verbatim
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.architecture import judge_architecture
-from sftlab.analysis.verdicts.capacity import judge_capacity
 from sftlab.analysis.verdicts.findings import Capacity, CapacityFinding
+from sftlab.analysis.verdicts.participant import judge
 from sftlab.core import support
 from sftlab.core.architectures import Architecture
 from sftlab.core.cells import SIC_CELLS, Cell, Rule, Sample
 from sftlab.core.distribution import Distribution, mix
+from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import Effects, effects_of, system_with, with_capacity_times
 from sftlab.core.simulation.systems import System
 from sftlab.core.terms import CAPACITY_OF, POOLED, terms
@@ -29,6 +30,7 @@ from sftlab.progress import Progress, silent
 
 _DRAWS = 400
 _POPULATION = 20_000
+_NOBODY = Key("", "")
 
 
 class PlanRequest(BaseModel):
@@ -137,7 +139,9 @@ def _population(
 ) -> tuple[dict[Cell, Sample], CapacityFinding]:
     """A very large sample, and the capacity of the true distributions at its times."""
     cells = system.experiment(_POPULATION, rng)
-    capacity = judge_capacity(cells, {cell: _Known(system.truth(cell)) for cell in cells}, rule)
+    capacity = judge(
+        _NOBODY, Observed(cells, rule), {cell: _Known(system.truth(cell)) for cell in cells}
+    ).capacity
     assert capacity
     return cells, capacity
 
@@ -193,11 +197,13 @@ def plan(request: PlanRequest, pilot: Result | None = None, *, progress: Progres
             for i in range(request.simulations):
                 progress("Simulating participants", (done + i / request.simulations) / len(sizes))
                 cells = system.experiment(trials, rng)
-                posterior = approximate_fit(cells, _DRAWS, rng)
-                compatible = judge_architecture(cells, posterior).compatible
+                found = judge(_NOBODY, Observed(cells, rule), approximate_fit(cells, _DRAWS, rng))
+                compatible, capacity = (
+                    found.architecture.compatible if found.architecture else [],
+                    found.capacity,
+                )
                 if len(compatible) == 1:
                     counts[0, int(compatible != [request.architecture])] += 1
-                capacity = judge_capacity(cells, posterior, rule)
                 if capacity and capacity.verdict != "inconclusive":
                     counts[1, int(capacity.verdict != truth.verdict)] += 1
             outcomes = [

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
+from sftlab.analysis.classical.records import Levels
 from sftlab.analysis.curves.record import Curve, Source
 from sftlab.analysis.result import Result
 from sftlab.core.functionals import FUNCTIONALS
@@ -90,6 +91,10 @@ class TableView(Components):
     alpha: float | None = Field(
         None, gt=0, le=0.5, description="The level of the classical tests; by default the analysis's."
     )
+    sic_alpha: float | None = Field(None, gt=0, le=0.5, description="The same for the D+ and D− tests alone.")
+
+    def levels(self, result: Result) -> Levels:
+        return Levels.of(self.alpha or result.options.alpha, self.sic_alpha or result.options.sic_alpha)
 
 
 def names(keys: list[Key]) -> list[str]:

@@ -9,11 +9,12 @@ from sftlab.analysis.verdicts.findings import Capacity, Influence
 from sftlab.core.architectures import Architecture
 from sftlab.core.cells import ORDERINGS, Cell, Rule, label
 from sftlab.core.keys import Key
-from sftlab.core.terms import CAPACITY_OF, Distractor
+from sftlab.core.terms import Distractor
 
 Z_NAMES = {
     "c_or": "cz_or",
     "c_and": "cz_and",
+    "c_no": "cz_no",
     "c_stst": "cz_stst",
     "c_id": "cz_id",
     "resilience": "cz_resilience",
@@ -32,7 +33,8 @@ class _Record(BaseModel):
 class Statistic(_Record):
     """Which test. A dominance test has its `pair` of cells, and a z its `function`.
 
-    A z may be for one `salience` or kind of `distractor`, or be a `variant` of the main one.
+    A z may be for one `salience` or kind of `distractor`, or be a `variant` of the main one. The variant
+    `sft` is any test by the conventions of the R package, on which nothing here rests.
     """
 
     test: Literal["d_plus", "d_minus", "mic_anova", "mic_art", "faster", "slower", "z"]
@@ -40,22 +42,24 @@ class Statistic(_Record):
     function: str = ""
     salience: str = ""
     distractor: Distractor | None = None
-    variant: Literal["weighted", "unweighted"] | None = None
+    variant: Literal["weighted", "unweighted", "sft"] | None = None
 
     @classmethod
-    def capacity(cls, rule: Rule) -> "Statistic":
-        return cls(test="z", function=CAPACITY_OF[rule])
+    def z(cls, function: str) -> "Statistic":
+        return cls(test="z", function=function)
 
     @property
     def is_main(self) -> bool:
-        return not (self.salience or self.variant)
+        return not (self.salience or self.variant or self.test == "mic_art")
 
     @property
     def name(self) -> str:
         """As in `classical.csv`."""
         if self.pair:
-            return f"{label(self.pair[0])}_{self.test}_than_{label(self.pair[1])}".lower()
-        parts = (Z_NAMES.get(self.function, self.test), self.salience, self.distractor, self.variant)
+            test = f"{label(self.pair[0])}_{self.test}_than_{label(self.pair[1])}".lower()
+        else:
+            test = Z_NAMES.get(self.function, self.test)
+        parts = (test, self.salience, self.distractor, self.variant)
         return "_".join(filter(None, parts))
 
 
@@ -69,6 +73,17 @@ MAIN = [
 ]
 
 
+class Levels(_Record):
+    """`sic` is the level of the D+ and D- tests, and `alpha` that of all others."""
+
+    alpha: float
+    sic: float
+
+    @classmethod
+    def of(cls, alpha: float, sic: float | None = None) -> "Levels":
+        return cls(alpha=alpha, sic=sic or alpha)
+
+
 class TestResult(_Record):
     """The value is NaN where it could not be computed. That of the MIC is in the input's unit."""
 
@@ -79,6 +94,12 @@ class TestResult(_Record):
     p_value: float
     remarks: list[Remark] = []
 
+    def is_significant(self, levels: Levels) -> bool:
+        """Never for the ART test, whose false alarms can reach 99%."""
+        if self.statistic.test == "mic_art":
+            return False
+        return self.p_value < (levels.sic if self.statistic.test in ("d_plus", "d_minus") else levels.alpha)
+
 
 Tests = dict[Statistic, TestResult]
 
@@ -86,18 +107,23 @@ Tests = dict[Statistic, TestResult]
 class ClassicalVerdict(_Record):
     """A part is None where the cells or the stopping rule are lacking.
 
-    `compatible` is empty if selective influence is violated, or if no architecture fits.
+    `compatible` is empty if selective influence is violated, or if no architecture fits. Capacity is
+    `withheld` if it depends on which task it was.
     """
 
     selective_influence: Influence | None = None
     compatible: list[Architecture] = []
     capacity: Capacity | None = None
+    withheld: bool = False
 
 
 class ParticipantTests(_Record):
+    """`capacities` has the coefficient to judge, or two if it is open which the task calls for."""
+
     subject: str
     condition: str
     rule: Rule | None
+    capacities: list[str]
     results: list[TestResult]
     verdict: ClassicalVerdict
 
@@ -129,9 +155,9 @@ class GroupTest(_Record):
 
 
 class Classical(_Record):
-    """Everyone's tests, read at the level `alpha`."""
+    """Everyone's tests, read at `levels`."""
 
-    alpha: float
+    levels: Levels
     participants: list[ParticipantTests]
     groups: list[GroupTest]
 

@@ -9,7 +9,9 @@ from sftlab.analysis.classical.records import (
     MIC,
     Z_TESTS,
     Classical,
+    ClassicalVerdict,
     GroupTest,
+    Levels,
     ParticipantTests,
     Statistic,
     TestResult,
@@ -17,11 +19,14 @@ from sftlab.analysis.classical.records import (
 )
 from sftlab.analysis.classical.statistics import statistics
 from sftlab.analysis.classical.verdicts import judge
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.remarks import AboutCells, Plain, Remark, Without
 from sftlab.core.cells import label
 from sftlab.core.keys import Key
 from sftlab.core.requirements import Gap
 from sftlab.data.dataset import Dataset
+
+_CONDITIONAL = ("if_exhaustive", "if_conjunction")
 
 
 def _group_test(condition: str, statistic: Statistic, people: Mapping[Key, Tests], alpha: float) -> GroupTest:
@@ -34,7 +39,9 @@ def _group_test(condition: str, statistic: Statistic, people: Mapping[Key, Tests
     if absent := [subject for subject, each in found.items() if np.isnan(each.value)]:
         remarks.append(Without(subjects=absent))
     t = p_value = np.nan
-    if len(values) > 1 and np.ptp(values) > 0:
+    if any(remark.kind == "cut_at" for each in known for remark in each.remarks):
+        remarks.append(Plain(kind="group_mic_cut"))
+    elif len(values) > 1 and np.ptp(values) > 0:
         from scipy.stats import ttest_1samp
 
         t, p_value = ttest_1samp(values, 0)
@@ -42,6 +49,7 @@ def _group_test(condition: str, statistic: Statistic, people: Mapping[Key, Tests
         remarks.append(Plain(kind="too_few_participants"))
     if any(weighted in own for own in people.values()):
         remarks.append(Plain(kind="group_weighted"))
+    remarks += list({r.kind: r for each in known for r in each.remarks if r.kind in _CONDITIONAL}.values())
     return GroupTest(
         condition=condition,
         statistic=statistic,
@@ -62,28 +70,23 @@ def _by_condition(found: Mapping[Key, Tests]) -> dict[str, dict[Key, Tests]]:
     return conditions
 
 
-def _read(found: Mapping[Key, Tests], dataset: Dataset, alpha: float) -> Classical:
-    participants = [
-        ParticipantTests(
-            **key._asdict(),
-            rule=(rule := dataset.rules.get(key.condition)),
-            results=sorted(tests.values(), key=lambda each: not each.statistic.is_main),
-            verdict=judge(tests, dataset.groups[key], rule, alpha),
-        )
-        for key, tests in found.items()
-    ]
+def _read(people: list[ParticipantTests], levels: Levels) -> Classical:
+    found = {own.key: own.tests for own in people}
     groups = [
-        _group_test(condition, statistic, people, alpha)
-        for condition, people in _by_condition(found).items()
+        _group_test(condition, statistic, members, levels.alpha)
+        for condition, members in _by_condition(found).items()
         for statistic in (*Z_TESTS, MIC)
-        if all(statistic in tests for tests in people.values())
+        if all(statistic in tests for tests in members.values())
     ]
-    return Classical(alpha=alpha, participants=participants, groups=groups)
+    judged = [
+        own.model_copy(update={"verdict": judge(found[own.key], own.capacities, levels)}) for own in people
+    ]
+    return Classical(levels=levels, participants=judged, groups=groups)
 
 
-def run(dataset: Dataset, alpha: float) -> Classical:
+def run(dataset: Dataset, observations: Mapping[Key, Observed], levels: Levels) -> Classical:
     """A participant who lacks a test that others in the condition have gets an empty one with the reason."""
-    found = {key: statistics(cells) for key, cells in dataset.groups.items()}
+    found = {key: statistics(observed, dataset.groups[key]) for key, observed in observations.items()}
     for people in _by_condition(found).values():
         designed = {cell for key in people for cell in dataset.groups[key]}
         expected = [statistic for statistic in MAIN if any(statistic in own for own in people.values())]
@@ -92,11 +95,19 @@ def run(dataset: Dataset, alpha: float) -> Classical:
             why: list[Remark] = [AboutCells(kind="not_computed", cells=list(map(label, lacking)))]
             for each in expected:
                 tests.setdefault(each, TestResult(statistic=each, value=np.nan, p_value=np.nan, remarks=why))
-    return _read(found, dataset, alpha)
+    unread = [
+        ParticipantTests(
+            **key._asdict(),
+            rule=observations[key].rule,
+            capacities=observations[key].capacities,
+            results=sorted(tests.values(), key=lambda each: not each.statistic.is_main),
+            verdict=ClassicalVerdict(),
+        )
+        for key, tests in found.items()
+    ]
+    return _read(unread, levels)
 
 
-def at_level(classical: Classical, dataset: Dataset, alpha: float) -> Classical:
-    """The same tests, read at another level."""
-    if alpha == classical.alpha:
-        return classical
-    return _read({own.key: own.tests for own in classical.participants}, dataset, alpha)
+def at_levels(classical: Classical, levels: Levels) -> Classical:
+    """The same tests, read at other levels."""
+    return classical if levels == classical.levels else _read(classical.participants, levels)

@@ -2,10 +2,20 @@
 
 import numpy as np
 
-from sftlab.analysis.classical.records import D_MINUS, D_PLUS, MIC, ClassicalVerdict, Statistic, Tests, Way
+from sftlab.analysis.classical.records import (
+    D_MINUS,
+    D_PLUS,
+    MIC,
+    ClassicalVerdict,
+    Levels,
+    Statistic,
+    TestResult,
+    Tests,
+    Way,
+)
 from sftlab.analysis.verdicts.findings import Capacity, Influence
 from sftlab.core.architectures import ARCHITECTURES, Architecture
-from sftlab.core.cells import ORDERINGS, SIC_CELLS, Cells, Rule
+from sftlab.core.cells import ORDERINGS
 
 
 def _influence(tests: Tests, alpha: float) -> Influence:
@@ -19,33 +29,30 @@ def _influence(tests: Tests, alpha: float) -> Influence:
     return "supported" if max(p_values("faster")) < alpha else "not_contradicted"
 
 
-def _compatible(tests: Tests, cells: Cells, alpha: float) -> list[Architecture]:
+def _compatible(tests: Tests, levels: Levels) -> list[Architecture]:
     left = set(ARCHITECTURES)
-    if tests[D_PLUS].p_value < alpha:
+    if tests[D_PLUS].is_significant(levels):
         left -= {"serial_or", "parallel_and"}
-    if tests[D_MINUS].p_value < alpha:
+    if tests[D_MINUS].is_significant(levels):
         left -= {"serial_or", "parallel_or"}
-    mic = tests[MIC]
-    # Cut off at a deadline, the MIC of serial AND and coactive processing can take either sign.
-    if mic.p_value < alpha:
-        if any(cells[cell].timeout.any() for cell in SIC_CELLS):
-            left -= {"serial_or", "parallel_and" if mic.value > 0 else "parallel_or"}
-        else:
-            left &= {"parallel_or", "coactive"} if mic.value > 0 else {"parallel_and"}
+    if tests[MIC].is_significant(levels):
+        left &= {"parallel_or", "coactive"} if tests[MIC].value > 0 else {"parallel_and"}
     return [name for name in ARCHITECTURES if name in left]
 
 
-def _capacity(tests: Tests, rule: Rule | None, alpha: float) -> Capacity | None:
-    z = tests.get(Statistic.capacity(rule)) if rule else None
+def _capacity(z: TestResult | None, levels: Levels) -> Capacity | None:
     if z is None or any(remark.kind == "not_computed" for remark in z.remarks):
         return None
-    return "inconclusive" if not z.p_value < alpha else "limited" if z.value < 0 else "super"
+    return "inconclusive" if not z.is_significant(levels) else "limited" if z.value < 0 else "super"
 
 
-def judge(tests: Tests, cells: Cells, rule: Rule | None, alpha: float) -> ClassicalVerdict:
-    influence = _influence(tests, alpha) if D_PLUS in tests and not np.isnan(tests[D_PLUS].value) else None
+def judge(tests: Tests, capacities: list[str], levels: Levels) -> ClassicalVerdict:
+    has_sic = D_PLUS in tests and not np.isnan(tests[D_PLUS].value)
+    influence = _influence(tests, levels.alpha) if has_sic else None
+    said = {_capacity(tests.get(Statistic.z(function)), levels) for function in capacities}
     return ClassicalVerdict(
         selective_influence=influence,
-        compatible=[] if influence in (None, "violated") else _compatible(tests, cells, alpha),
-        capacity=_capacity(tests, rule, alpha),
+        compatible=[] if influence in (None, "violated") else _compatible(tests, levels),
+        capacity=next(iter(said)) if len(said) == 1 else None,
+        withheld=len(said) > 1,
     )

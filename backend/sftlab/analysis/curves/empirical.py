@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cache, partial
-from itertools import product, starmap
-from typing import NamedTuple
+from itertools import groupby, product, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sftlab.analysis.curves.record import Band, Curve
+from sftlab.analysis.observed import Observed, Reading
 from sftlab.core import support
 from sftlab.core.bands import BANDS
-from sftlab.core.cells import MIN_TRIALS, Array, Cells, Rule, estimable
+from sftlab.core.cells import MIN_TRIALS, Array, Cells, Rule, Sample, estimable
 from sftlab.core.classical.assessment import Outcome, assessment
 from sftlab.core.classical.contrasts import CONTRASTS, EXHAUSTIVE, RACE
 from sftlab.core.classical.pooling import Estimates
@@ -73,7 +74,7 @@ EMPIRICAL: dict[str, Functional] = {
 """Every function with an empirical estimate. A step function has no hazard or density."""
 
 
-def _base(name: str) -> str:
+def base_of(name: str) -> str:
     """The functional whose terms a function takes."""
     return name if name in FUNCTIONALS else EMPIRICAL[name].base or name
 
@@ -102,7 +103,7 @@ def _supported(designed: list[Term], cells: Cells, names: Iterable[str]) -> dict
     found = {}
     grids: dict[object, Array] = {}
     for name in filter(EMPIRICAL.__contains__, names):
-        for base in by_function.get(_base(name), []):
+        for base in by_function.get(base_of(name), []):
             term, functional = Term(name, base.cell, base.pools), FUNCTIONALS[base.function]
             key = (base.pools, name if name in ASSESSMENTS else (functional.needs, functional.ratio))
             if key not in grids:
@@ -114,22 +115,35 @@ def _supported(designed: list[Term], cells: Cells, names: Iterable[str]) -> dict
     return found
 
 
-def functions(cells: Cells, among: Iterable[str] = EMPIRICAL) -> dict[str, Functional]:
-    """The functions of which these cells give at least one curve."""
-    cells = estimable(cells)
-    return {term.function: EMPIRICAL[term.function] for term in _supported(terms(cells), cells, among)}
+def functions(observed: Observed, among: Iterable[str] = EMPIRICAL) -> dict[str, Functional]:
+    """The functions of which these trials give at least one curve."""
+    supported = _supported(observed.terms, observed.cells, among)
+    return {term.function: EMPIRICAL[term.function] for term in supported}
 
 
-def missing(cells: Cells) -> list[str]:
+def missing(observed: Observed) -> list[str]:
     """The functions for which the design has the cells, but which are not among `functions`."""
-    designed, have = {term.function for term in terms(estimable(cells))}, functions(cells)
-    return [name for name in EMPIRICAL if _base(name) in designed and name not in have]
+    designed, have = {term.function for term in observed.terms}, functions(observed)
+    return [name for name in EMPIRICAL if base_of(name) in designed and name not in have]
 
 
 def _limits(draws: Array, estimate: Array, band: Band, level: float) -> tuple[Array, Array]:
     """A resample's 0/0 says nothing about the curve, so it is put at the estimate."""
     _, lower, upper = BANDS[band](np.where(np.isnan(draws), estimate, draws), level)
     return np.minimum(lower, estimate), np.maximum(upper, estimate)
+
+
+def observed_curves(observed: Observed, functions: Iterable[str] = (), **how: Any) -> list[Curve]:
+    """`curves`, each with errors read as for its posterior. Assessment functions count errors themselves."""
+    found = []
+    wanted = [name for name in dict.fromkeys(functions) or FUNCTIONALS if name in EMPIRICAL]
+    allowed = (name for name in wanted if observed.allows(base_of(name)))
+    for key, same in groupby(
+        allowed, lambda name: name in ASSESSMENTS or observed.readings(base_of(name))[0].task
+    ):
+        reading = Reading(None, {}, observed.cells) if key is True else observed.reading(key or None)
+        found += curves(reading.cells, same, guesses=reading.guesses, **how)
+    return found
 
 
 def curves(
@@ -140,14 +154,15 @@ def curves(
     band: Band = "pointwise",
     seed: int = 1,
     times: Array | None = None,
+    guesses: Sample | None = None,
 ) -> list[Curve]:
     """The named functions, by default all that the Bayesian models also give, wherever they are finite.
 
     With a `level`, each but a variance has a percentile band from resampling trials within cells. `times`
-    replaces the supported times.
+    replaces the supported times. The responses of `guesses` are false alarms.
     """
     cells = estimable(cells)
-    estimates, designed = Estimates(cells), terms(cells)
+    estimates, designed = Estimates(cells, guesses), terms(cells)
     wanted = _supported(designed, cells, dict.fromkeys(functions) or FUNCTIONALS)
 
     @cache
@@ -158,7 +173,7 @@ def curves(
     # Resamples are large, so the curves that share them are done together and they are then let go.
     together: dict[tuple[Pools, bytes], list[Term]] = {}
     for term, supported in wanted.items():
-        t = supported if times is None else np.asarray(times, float)
+        t = supported[supported <= estimates.limit(term.pools)] if times is None else np.asarray(times, float)
         together.setdefault((term.pools, t.tobytes()), []).append(term)
     found = {}
     for (pools, grid), group in together.items():
@@ -167,9 +182,9 @@ def curves(
         if level is not None:
             resamples = estimates.resampled(pools, t, RESAMPLES[band], seed, weighted=weighted(pools))
         for term in group:
-            evaluate = EMPIRICAL[term.function].evaluate
-            columns = [t, evaluate(t, *parts)]
-            if level and resamples and EMPIRICAL[term.function].family != "variance":
+            evaluate = EMPIRICAL[term.function].at
+            columns = [t, evaluate(t, parts, estimates.guesses)]
+            if level and resamples and len(t) and EMPIRICAL[term.function].family != "variance":
                 columns += _limits(evaluate(t, *resamples), columns[1], band, level)
             known = np.isfinite(columns[1])
             found[term] = Curve(term.function, term.cell, *(column[known] for column in columns))

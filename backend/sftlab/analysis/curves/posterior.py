@@ -1,11 +1,12 @@
 """Curves with bands from posterior draws, in the input's unit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from sftlab.analysis.curves.record import Band, Curve
+from sftlab.analysis.observed import Drawn
 from sftlab.core import support
 from sftlab.core.bands import BANDS
 from sftlab.core.cells import Array, Cell, Cells
@@ -53,19 +54,20 @@ class _Limits(Distribution):
 
 def posterior_curves(
     cells: Cells,
-    posterior: Mapping[Cell, Distribution],
+    drawn: Drawn,
     wanted: Iterable[Term],
     level: float | None,
     band: Band,
 ) -> dict[Term, Curve | None]:
     """None for a term that the data support at no time."""
-    remembered = {cell: Remembered(draws) for cell, draws in posterior.items()}
+    remembered = {cell: Remembered(draws) for cell, draws in drawn.cells.items()}
     limits_of_h: dict[Cell, _Limits] = {}
 
     def summarise(term: Term, t: Array) -> Sequence[Array]:
         if term.function not in _MONOTONE_IN_H:
             return BANDS[band](
-                term.evaluate(t, lambda pool: mix([remembered[c] for c in pool])), level or 0.95
+                term.evaluate(t, lambda pool: mix([remembered[c] for c in pool]), drawn.guesses),
+                level or 0.95,
             )
         ((cell,),) = term.pools
         if cell not in limits_of_h:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sftlab.analysis.result import Result
 from sftlab.core.cells import Array, Sample
 from sftlab.core.keys import Key
-from sftlab.data.dataset import PER_SECOND, Dataset
+from sftlab.data.dataset import PER_SECOND
 from sftlab.models.criteria import waic
 from sftlab.models.posterior import Posterior, observed, seconds
 from sftlab.models.registry import MODELS
@@ -29,7 +30,7 @@ def deviance(
     return found
 
 
-def model_waic(dataset: Dataset, posterior: Posterior, errors: Literal["omit", "censor"]) -> pd.Series:
+def model_waic(result: Result, posterior: Posterior) -> pd.Series:
     """The WAIC of the model as fitted, over all cells, by participant and condition.
 
     For the paper's model with each cell's own bins and shift it is the Full column of its Table 5. Those
@@ -38,6 +39,7 @@ def model_waic(dataset: Dataset, posterior: Posterior, errors: Literal["omit", "
     totals: dict[Key, float] = {}
     for i, place in enumerate(posterior.cells):
         pointwise = partial(MODELS[posterior.model].pointwise, posterior, i, criterion=waic)
-        own = deviance(pointwise, dataset.groups[place.owner][place.cell], errors, PER_SECOND[dataset.unit])
+        sample = result.observed(*place.owner).to_fit[place.cell]
+        own = deviance(pointwise, sample, result.options.errors, PER_SECOND[result.dataset.unit])
         totals[place.owner] = totals.get(place.owner, 0) + own.sum()
     return pd.Series(totals, name="waic_model").rename_axis(Key._fields)

@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 
 from sftlab.analysis.fit.deviance import deviance
-from sftlab.core.cells import Array, Cell, Cells, Sample, estimable
+from sftlab.analysis.observed import Observed
+from sftlab.core.cells import Array, Cell, Cells, Sample
 from sftlab.core.keys import Key
-from sftlab.core.terms import POOLED, Pools, capacity_pools, singles_of
-from sftlab.data.dataset import PER_SECOND, Dataset
+from sftlab.core.terms import POOLED, Pools, capacity_pools, no_side_pools, singles_of
 from sftlab.models import criteria
 from sftlab.models.paper.bins import binned
 from sftlab.models.paper.hierarchy import hierarchies, sample
 from sftlab.models.paper.observer import Observer, trimmed
 from sftlab.models.paper.options import PaperOptions
-from sftlab.models.posterior import observed, seconds
+from sftlab.models.posterior import seconds
 from sftlab.models.stan.diagnostics import Diagnostics, worst
 from sftlab.progress import Progress, part_of
 
@@ -42,17 +42,16 @@ class _Layout:
     cells: Cells
     channels: Array
     salience: str
+    rules: Sequence[str]
 
-    def observers(
-        self, rules: Sequence[str], options: PaperOptions, per_second: float
-    ) -> dict[str, Observer]:
+    def observers(self, options: PaperOptions, per_second: float) -> dict[str, Observer]:
         cells = {cell: replace(each, rt=seconds(each.rt, per_second)) for cell, each in self.cells.items()}
         common = options.model_copy(
             update={"binning": "common", "shift": "none" if options.shift == "none" else "common"}
         )
         every, singles = [*binned(cells, common).values()], self.channels.shape[1]
         null = Observer(options.bins, every[:singles], every[singles:], self.channels)
-        nulls = {rule: replace(null, exhaustive=rule == "and") for rule in rules}
+        nulls = {rule: replace(null, exhaustive=rule == "and") for rule in self.rules}
         return {_FULL: Observer(options.bins, every)} | nulls
 
 
@@ -73,22 +72,33 @@ def imbalance(cells: Cells, trials: Mapping[Cell, int], pools: Pools) -> float:
     return float((((found - implied) @ shapes) ** 2 / (implied @ shapes)).sum())
 
 
-def _layout(cells: Cells, options: PaperOptions) -> _Layout | None:
-    """Saliences pooled, as in the paper, where that is harmless; otherwise matched cell by cell."""
-    pools = capacity_pools(cells)
+def _pooled(cells: Cells, pools: Pools, rules: Sequence[str]) -> _Layout:
+    grid, *singles = pools
+    joined = {pool[0]: Sample.join(cells[cell] for cell in pool) for pool in (*singles, grid)}
+    return _Layout(joined, np.ones((1, len(singles))), "pooled", rules)
+
+
+def _layout(observed: Observed) -> _Layout | None:
+    """Saliences pooled, as in the paper, where that is harmless; otherwise matched cell by cell.
+
+    Errors are read as a declared task asks. With none they are left out, as in the paper.
+    """
+    cells = observed.readings()[0].cells
+    pools = (no_side_pools if observed.task == "conjunction" else capacity_pools)(cells)
     if not pools:
         return None
+    if observed.task == "conjunction":
+        return _pooled(cells, pools[POOLED], ["or"])
+    rules = [observed.rule] if observed.rule in ("or", "and") else ["or", "and"]
     responses = {cell: int(each.correct.sum()) for cell, each in cells.items()}
-    trials = {cell: len(observed(each, options.errors)[0]) for cell, each in cells.items()}
-    grid, *singles = pools[POOLED]
+    trials = {cell: len(each.rt) for cell, each in cells.items()}
     redundant = sorted({both for own in pools.values() for both in own[0]})
     balanced = all(imbalance(cells, counts, pools[POOLED]) <= MAX_IMBALANCE for counts in (responses, trials))
-    if balanced and len(redundant) == len(grid):
-        joined = {pool[0]: Sample.join(cells[cell] for cell in pool) for pool in (*singles, grid)}
-        return _Layout(joined, np.ones((1, len(singles))), "pooled")
+    if balanced and len(redundant) == len(pools[POOLED][0]):
+        return _pooled(cells, pools[POOLED], rules)
     alone = sorted({cell for both in redundant for cell in singles_of(both)})
     channels = np.array([[cell in singles_of(both) for cell in alone] for both in redundant], float)
-    return _Layout({cell: cells[cell] for cell in (*alone, *redundant)}, channels, "matched")
+    return _Layout({cell: cells[cell] for cell in (*alone, *redundant)}, channels, "matched", rules)
 
 
 def _deviances(
@@ -136,16 +146,18 @@ def _judged(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def compare(
-    dataset: Dataset, options: PaperOptions, cores: int, progress: Progress
+    observations: Mapping[Key, Observed],
+    per_second: float,
+    options: PaperOptions,
+    cores: int,
+    progress: Progress,
 ) -> tuple[pd.DataFrame, Diagnostics | None]:
     """A row for each participant with capacity cells, and each null that the condition's rule allows.
 
     Criteria are on the deviance scale, for a density per input time unit. A difference is null minus full,
     and its standard error is the root of n times the variance of the trials' differences.
     """
-    layouts = {
-        key: found for key, own in dataset.groups.items() if (found := _layout(estimable(own), options))
-    }
+    layouts = {key: found for key, own in observations.items() if (found := _layout(own))}
     parts = hierarchies(layouts)
     rows: dict[Key, list[dict[str, object]]] = {key: [] for key in layouts}
     fits = []
@@ -153,7 +165,7 @@ def compare(
     rounds = [parts[i : i + cores] for i in range(0, len(parts), cores)]
     for number, current in enumerate(rounds):
         step = part_of(progress, number / len(rounds), (number + 1) / len(rounds))
-        deviances, diagnostics = _fit(current, layouts, dataset, options, cores, step)
+        deviances, diagnostics = _fit(current, layouts, per_second, options, cores, step)
         fits.append(diagnostics)
         for (key, rule), null in deviances.items():
             if rule != _FULL:
@@ -167,19 +179,16 @@ def compare(
 def _fit(
     parts: Sequence[Sequence[Key]],
     layouts: Mapping[Key, _Layout],
-    dataset: Dataset,
+    per_second: float,
     options: PaperOptions,
     cores: int,
     progress: Progress,
 ) -> tuple[dict[tuple[Key, str], Array], Diagnostics]:
     """`_deviances` for each participant under the full model and each null."""
-    per_second = PER_SECOND[dataset.unit]
     fits: list[dict[tuple[Key, str], Observer]] = []
     for keys in parts:
-        rule = dataset.rules.get(keys[0].condition)
-        rules = [rule] if rule in ("or", "and") else ["or", "and"]
-        observers = {key: layouts[key].observers(rules, options, per_second) for key in keys}
-        fits += [trimmed({(key, name): observers[key][name] for key in keys}) for name in (_FULL, *rules)]
+        observers = {key: layouts[key].observers(options, per_second) for key in keys}
+        fits += [trimmed({(key, name): observers[key][name] for key in keys}) for name in observers[keys[0]]]
     runs, diagnostics = sample(
         [[*fit.values()] for fit in fits],
         options,
@@ -203,7 +212,8 @@ def group(table: pd.DataFrame) -> pd.DataFrame:
     squared = table.assign(participants=1, **{name: table[name] ** 2 for name in errors})
     how = dict.fromkeys(["participants", "trials", *_MEASURES], "sum") | {"pareto_k": "max"}
     sums = squared.groupby(["condition", "rule"], sort=False, as_index=False).agg(how)
-    return _judged(sums.assign(**{name: np.sqrt(sums[name]) for name in errors}))
+    judged = _judged(sums.assign(**{name: np.sqrt(sums[name]) for name in errors}))
+    return judged.assign(favoured=None) if table["favoured"].isna().any() else judged
 
 
 def per_participant(table: pd.DataFrame) -> pd.DataFrame:

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from sftlab.analysis.curves.empirical import EMPIRICAL, curves, functions
+from sftlab.analysis.curves.empirical import EMPIRICAL, functions, observed_curves
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.result import Result
-from sftlab.core.cells import Array, Cells
+from sftlab.core.cells import Array
 from sftlab.core.classical.components import complete, principal_components, smooth
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED
@@ -57,7 +58,7 @@ class _Member:
     """One participant in one condition, with the registered times that their curve covers."""
 
     key: Key
-    cells: Cells
+    observed: Observed
     shift: float
     start: float
     end: float
@@ -66,7 +67,7 @@ class _Member:
         """The pooled curve at registered times, and NaN where it is unknown."""
         values = np.full(len(time), np.nan)
         inside = (time >= self.start) & (time <= self.end)
-        for curve in curves(self.cells, [function], times=time[inside] + self.shift):
+        for curve in observed_curves(self.observed, [function], times=time[inside] + self.shift):
             if curve.cell == POOLED:
                 values[np.isin(time + self.shift, curve.time)] = curve.median
         return values
@@ -85,21 +86,21 @@ def available(result: Result, condition: str | None) -> dict[str, str]:
     counts = dict.fromkeys(filter(_has_baseline, EMPIRICAL), 0)
     for key in _keys(result, condition):
         wanted = [name for name, count in counts.items() if count < MIN_CURVES]
-        for name in functions(result.cells(*key), wanted):
+        for name in functions(result.observed(*key), wanted):
             counts[name] += 1
     return {name: EMPIRICAL[name].title for name, count in counts.items() if count >= MIN_CURVES}
 
 
-def _member(key: Key, cells: Cells, function: str, register: Register) -> _Member | None:
+def _member(key: Key, observed: Observed, function: str, register: Register) -> _Member | None:
     """A curve is used over the central RTs only, as a ratio's noisy ends would swamp the components."""
-    curve = next((curve for curve in curves(cells, [function]) if curve.cell == POOLED), None)
+    curve = next((curve for curve in observed_curves(observed, [function]) if curve.cell == POOLED), None)
     if curve is None:
         return None
-    rt = np.concatenate([sample.correct_rt for cell, sample in cells.items() if max(cell) > 0])
+    rt = np.concatenate([sample.correct_rt for cell, sample in observed.to_fit.items() if max(cell) > 0])
     low, high = np.quantile(rt, _CENTRAL)
     shift = _CENTRES[register](rt)
     start, end = max(curve.time[0], low) - shift, min(curve.time[-1], high) - shift
-    return _Member(key, cells, shift, start, end) if start < end else None
+    return _Member(key, observed, shift, start, end) if start < end else None
 
 
 def _require(count: int, function: str) -> None:
@@ -128,7 +129,7 @@ def fpca(
         raise InputError(f"Functional PCA takes one of {', '.join(filter(_has_baseline, EMPIRICAL))}.")
     if register not in _CENTRES or components < 1:
         raise InputError(f"Ask for one or more components, and register by {', '.join(_CENTRES)}.")
-    found = {key: _member(key, result.cells(*key), function, register) for key in _keys(result, condition)}
+    found = {key: _member(key, result.observed(*key), function, register) for key in _keys(result, condition)}
     members = [member for member in found.values() if member]
     _require(len(members), function)
     start = np.quantile([member.start for member in members], _COVERED)

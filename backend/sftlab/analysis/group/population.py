@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from sftlab.analysis.remarks import Counted, Remark
+from sftlab.analysis.remarks import Remark, TooManyConditions
 from sftlab.analysis.verdicts.findings import (
     ConditionContrast,
     Estimate,
@@ -128,11 +128,13 @@ def _draws(estimates: Sequence[tuple[float, float]], rng: Generator) -> tuple[Ar
 
 _CAPACITY = _Measure(
     "capacity",
-    lambda f: f.capacity.summary if f.capacity else None,
+    lambda f: found.summary if (found := f.cautious_capacity) else None,
     np.log,
     lambda x: np.exp(x.clip(max=700)),
 )
-_MIC = _Measure("mic", lambda f: f.architecture.mic if f.architecture else None)
+_MIC = _Measure(
+    "mic", lambda f: f.architecture.mic if f.architecture and not f.architecture.mic_limit else None
+)
 
 
 def _group(findings: Sequence[Finding], rng: Generator) -> GroupFinding:
@@ -165,8 +167,9 @@ def _group(findings: Sequence[Finding], rng: Generator) -> GroupFinding:
 
 def _contrasts(conditions: Sequence[Sequence[Finding]], rng: Generator) -> Iterator[ConditionContrast]:
     for first, second in combinations(conditions, 2):
-        # Coefficients of different stopping rules have different baselines.
-        for measure in (_CAPACITY, _MIC) if first[0].rule == second[0].rule else (_MIC,):
+        # Different coefficients have different baselines.
+        functions = {found.function for f in (*first, *second) if (found := f.cautious_capacity)}
+        for measure in (_CAPACITY, _MIC) if len(functions) == 1 else (_MIC,):
             if contrast := measure.contrast(first, second, rng):
                 yield contrast
 
@@ -179,5 +182,5 @@ def judge_groups(
     conditions = list(by_condition(findings).values())
     groups = [_group(members, rng) for members in conditions]
     if len(conditions) > MAX_CONTRASTED:
-        return groups, [], [Counted(kind="too_many_conditions", count=MAX_CONTRASTED)]
+        return groups, [], [TooManyConditions(most=MAX_CONTRASTED)]
     return groups, list(_contrasts(conditions, rng)), []

@@ -1,16 +1,19 @@
 """Selective influence and architecture, from the posterior of the four redundant-target cells."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr, softmax
 
+from sftlab.analysis.observed import Fitted, Observed
 from sftlab.analysis.verdicts.findings import ArchitectureFinding, Estimate, Influence, Ordering
 from sftlab.core import signatures
 from sftlab.core.architectures import ARCHITECTURES, Architecture
 from sftlab.core.cells import ORDERINGS, SIC_CELLS, Array, Cell, Cells, label
 from sftlab.core.distribution import Distribution
 from sftlab.core.functionals import sic
+from sftlab.core.outcomes import limit_of
 from sftlab.core.support import quantile_times, trusted_range
 
 REVERSAL_SDS = 3.2
@@ -28,6 +31,7 @@ FEW_TRIALS = 40
 MISFIT = 25
 """No architecture fits when the best one's squared Mahalanobis distance from the SIC is above this."""
 
+_INFLUENCES: tuple[Influence, ...] = ("violated", "not_contradicted", "supported")
 _PARALLEL = ("parallel_or", "parallel_and")
 _ORDERING_POINTS = np.linspace(0.1, 0.9, 9)
 _SCORES = np.linspace(-2, 2, 11)
@@ -135,33 +139,72 @@ def sic_extremes(curve: Array) -> tuple[Array, Array]:
     return curve.max(axis=1).clip(min=0), (-curve.min(axis=1)).clip(min=0)
 
 
-def judge_architecture(cells: Cells, posterior: Mapping[Cell, Distribution]) -> ArchitectureFinding:
-    orderings = [_ordering(*pair, cells, posterior) for pair in ORDERINGS]
-    verdicts = {ordering.verdict for ordering in orderings}
-    influence = next(v for v in ("violated", "not_contradicted", "supported") if v in verdicts)
+@dataclass(frozen=True)
+class _Judged:
+    """The architectures under one reading of the errors."""
 
+    orderings: list[Ordering]
+    influence: Influence
+    weights: dict[Architecture, float]
+    fits: bool
+
+    @property
+    def compatible(self) -> set[Architecture]:
+        least = max(self.weights.values(), default=0) / RULED_OUT
+        return {name for name, weight in self.weights.items() if not self.fits or weight >= least}
+
+
+def _judge(cells: Cells, posterior: Mapping[Cell, Distribution]) -> _Judged:
+    orderings = [_ordering(*pair, cells, posterior) for pair in ORDERINGS]
+    influence = min((ordering.verdict for ordering in orderings), key=_INFLUENCES.index)
+    if influence == "violated":
+        return _Judged(orderings, influence, {}, True)
+    samples = [cells[cell] for cell in SIC_CELLS]
+    start, end = trusted_range(samples)
+    if limits := [limit for sample in samples if (limit := limit_of(sample, 0)) < end]:
+        # The convolution of serial AND looks ahead, where it must find the open tail and not an edge.
+        end = max(end, 2 * max(limits) - start)
+    points = quantile_times(samples, SIC_POINTS)
+    support, fits = _evidence(points, [posterior[cell] for cell in SIC_CELLS], start, end)
+    fewest = min(sample.correct.sum() for sample in samples)
+    weights = softmax(support * min(1, fewest / FEW_TRIALS)).tolist()
+    return _Judged(orderings, influence, dict(zip(ARCHITECTURES, weights, strict=True)), fits)
+
+
+def _mic(cells: Cells, posterior: Mapping[Cell, Distribution]) -> tuple[Array, float | None]:
+    """Draws of the area under the SIC, and the limit at which it stops, if one cuts a cell."""
     t, curve = sic_draws(cells, posterior)
-    mic = np.asarray(np.trapezoid(curve, t))
-    d_plus, d_minus = map(Estimate.of, sic_extremes(curve))
-    weights: dict[Architecture, float] = {}
-    fits = True
-    if influence != "violated":
-        points = quantile_times([cells[cell] for cell in SIC_CELLS], SIC_POINTS)
-        support, fits = _evidence(points, [posterior[cell] for cell in SIC_CELLS], t[0], t[-1])
-        fewest = min(cells[cell].correct.sum() for cell in SIC_CELLS)
-        weights = dict(
-            zip(ARCHITECTURES, softmax(support * min(1, fewest / FEW_TRIALS)).tolist(), strict=True)
-        )
+    limit = min(limit_of(cells[cell]) for cell in SIC_CELLS)
+    if limit == np.inf:
+        return np.asarray(np.trapezoid(curve, t)), None
+    t = np.append(t[t < limit], limit)
+    return np.asarray(np.trapezoid(sic(t, *(posterior[cell] for cell in SIC_CELLS)), t)), limit
+
+
+def judge_architecture(observed: Observed, fitted: Fitted) -> ArchitectureFinding:
+    """With no task declared, an architecture stays if it does under any task whose reading of errors fits."""
+    readings = observed.readings("sic")
+    if observed.rule == "or" and not observed.task and not observed.is_errorless:
+        readings = [*readings, *observed.readings("c_or")]
+    drawn = [observed.drawn(reading, fitted).cells for reading in readings]
+    every = [_judge(reading.cells, own) for reading, own in zip(readings, drawn, strict=True)]
+    kept = [each for each in every if each.weights and each.fits] or [each for each in every if each.weights]
+    weights = {name: float(np.mean([each.weights[name] for each in kept])) for name in ARCHITECTURES if kept}
     ranked = sorted(weights, key=lambda name: -weights[name])
+    shown = min(kept or every, key=lambda each: _INFLUENCES.index(each.influence))
+    correct = observed.reading(None)
+    mic, limit = _mic(correct.cells, observed.drawn(correct, fitted).cells)
+    d_plus, d_minus = map(Estimate.of, sic_extremes(sic_draws(readings[0].cells, drawn[0])[1]))
     return ArchitectureFinding(
-        selective_influence=influence,
-        orderings=orderings,
+        selective_influence=shown.influence,
+        orderings=shown.orderings,
         best=ranked[0] if ranked else None,
-        compatible=[name for name in ranked if not fits or weights[name] * RULED_OUT >= weights[ranked[0]]],
+        compatible=[name for name in ranked if any(name in each.compatible for each in kept)],
         weights=weights,
-        fits=fits,
+        fits=shown.fits,
         mic=Estimate.of(mic),
-        mic_positive=float((mic > 0).mean()),
+        mic_positive=float((mic > 0).mean()) if limit is None else None,
+        mic_limit=limit,
         d_plus=d_plus,
         d_minus=d_minus,
     )

@@ -1,76 +1,98 @@
 """Whether, when and by how much a participant violates the race-model bounds."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, fields
+from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
-import pandas as pd
 
-from sftlab.analysis.result import Result
-from sftlab.core.cells import Array, Cell, Cells, Rule
+from sftlab.analysis.observed import Drawn, Fitted, Observed, Reading
+from sftlab.core.cells import Array, Cells
 from sftlab.core.classical.exceedance import Exceedance, exceedance
 from sftlab.core.classical.pooling import Estimates
 from sftlab.core.distribution import Distribution, Remembered, mix
 from sftlab.core.functionals import BOUNDS, FUNCTIONALS, SUBSET_BOUNDS
 from sftlab.core.support import limits
-from sftlab.core.terms import Pools, capacity_pools, subset_pools
+from sftlab.core.terms import Matcher, Pools, capacity_pools, no_side_pools, subset_pools
 
 LEVEL = 0.95
 
 _POINTS = 120
 _RESAMPLES = 1000
-_COLUMNS = ["bound", "title", "rule", "cell", "source", "violated", *(f.name for f in fields(Exceedance))]
+_CELLS: dict[str, Matcher] = {
+    **dict.fromkeys(BOUNDS, capacity_pools),
+    **dict.fromkeys(SUBSET_BOUNDS, subset_pools),
+    **{name: no_side_pools for name, each in FUNCTIONALS.items() if each.of_no and each.family == "bound"},
+}
 
 
-def _times(pools: Pools, cells: Cells) -> Array:
+@dataclass(frozen=True)
+class Violation:
+    """How one `bound` stands for the cells of one salience, or pooled. Times are in the input's unit."""
+
+    bound: str
+    cell: str
+    found: Exceedance
+
+    @property
+    def violated(self) -> bool:
+        return not np.isnan(self.found.start)
+
+
+def _times(pools: Pools, cells: Cells, limit: float) -> Array:
     """Quantiles of all the RTs, which put the points where distribution functions change."""
     rt = np.sort(np.concatenate([cells[cell].correct_rt for pool in pools for cell in pool]))
     start, end = limits(rt)
-    return np.unique(np.quantile(rt[(rt >= start) & (rt <= end)], np.linspace(0, 1, _POINTS)))
+    inside = rt[(rt >= start) & (rt <= max(min(end, limit), start))]
+    return np.unique(np.quantile(inside, np.linspace(0, 1, _POINTS)))
 
 
-def _excess(name: str, t: Array, parts: Sequence[Distribution]) -> Array:
+def _excess(name: str, t: Array, parts: Sequence[Distribution], guesses: Distribution | None) -> Array:
     """How far F of the redundant targets is on the wrong side of the bound."""
-    above = parts[0].cdf(t) - FUNCTIONALS[name].evaluate(t, *parts)
+    above = parts[0].cdf(t) - FUNCTIONALS[name].at(t, parts, guesses)
     return above if FUNCTIONALS[name].side == "upper" else -above
 
 
-def judge(
-    cells: Cells, rule: Rule | None, posterior: dict[Cell, Distribution] | None = None, seed: int = 1
-) -> pd.DataFrame:
-    """A row for each bound of the rule (of both without one), pooled and then by salience.
+def _judge(names: Sequence[str], pools: Pools, reading: Reading, drawn: Drawn, seed: int) -> list[Exceedance]:
+    """Without a posterior, bootstrap resamples stand in for its draws. Pooled cells have equal weight."""
+    cells, estimates = reading.cells, Estimates(reading.cells, reading.guesses)
+    t = _times(pools, cells, estimates.limit(pools))
+    resolution = float(np.linalg.norm([1 / sum(cells[c].correct.sum() for c in pool) for pool in pools]))
+    parts: Sequence[Distribution]
+    if drawn.cells:
+        parts, guesses = [Remembered(mix([drawn.cells[c] for c in pool])) for pool in pools], drawn.guesses
+    else:
+        parts, guesses = estimates.resampled(pools, t, _RESAMPLES, seed, weighted=True)
+    found = []
+    for name in names:
+        draws = _excess(name, t, parts, guesses)
+        if drawn.cells:
+            estimate = np.median(draws, axis=0)
+        else:
+            estimate = _excess(name, t, estimates.of(pools, weighted=True), estimates.guesses)
+        found.append(exceedance(t, draws, estimate, resolution, LEVEL))
+    return found
 
-    Without a `posterior`, bootstrap resamples stand in for its draws. Pooled cells have equal weight.
-    """
-    estimates = Estimates(cells)
+
+def names(observed: Observed) -> list[str]:
+    """The bounds of the stopping rule, or of both without one, for which there are cells."""
+    functions = {term.function for term in observed.terms}
+    return [
+        name
+        for name in _CELLS
+        if name in functions and (FUNCTIONALS[name].of_no or observed.rule in (None, FUNCTIONALS[name].rule))
+    ]
+
+
+def violations(observed: Observed, fitted: Fitted) -> list[Violation]:
+    """Each bound, pooled and then by salience, under the possible task that violates it least."""
     rows = []
-    for names, matched in ((BOUNDS, capacity_pools(cells)), (SUBSET_BOUNDS, subset_pools(cells))):
-        for cell, pools in matched.items():
-            t = _times(pools, cells)
-            resolution = np.linalg.norm([1 / sum(cells[c].correct.sum() for c in pool) for pool in pools])
-            parts: Sequence[Distribution]
-            if posterior:
-                parts = [Remembered(mix([posterior[c] for c in pool])) for pool in pools]
-            else:
-                parts = estimates.resampled(pools, t, _RESAMPLES, seed, weighted=True)
-            for name in names:
-                own = FUNCTIONALS[name].rule
-                if rule not in (None, own):
-                    continue
-                draws = _excess(name, t, parts)
-                if posterior:
-                    estimate = np.median(draws, axis=0)
-                else:
-                    estimate = _excess(name, t, estimates.of(pools, weighted=True))
-                found = exceedance(t, draws, estimate, float(resolution), LEVEL)
-                source = "posterior" if posterior else "bootstrap"
-                violated = not np.isnan(found.start)
-                rows.append((name, FUNCTIONALS[name].title, own, cell, source, violated, *astuple(found)))
-    return pd.DataFrame(rows, columns=_COLUMNS)
-
-
-def violations(result: Result, subject: str, condition: str) -> pd.DataFrame:
-    """The probability and area of a violation of each bound; areas and times are in the input's unit."""
-    rule = result.finding(subject, condition).rule
-    posterior = result.distributions(subject, condition)
-    return judge(result.cells(subject, condition), rule, posterior, result.options.seed)
+    for _, same in groupby(names(observed), lambda name: (_CELLS[name], FUNCTIONALS[name].rule)):
+        own = list(same)
+        readings = observed.readings(own[0])[: 1 if observed.is_errorless else None]
+        drawn = [observed.drawn(reading, fitted) for reading in readings]
+        for cell, pools in _CELLS[own[0]](readings[0].cells).items():
+            by_task = (_judge(own, pools, *each, observed.seed) for each in zip(readings, drawn, strict=True))
+            for name, *found in zip(own, *by_task, strict=True):
+                rows.append(Violation(name, cell, min(found, key=lambda each: each.probability)))
+    return rows

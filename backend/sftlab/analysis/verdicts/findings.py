@@ -10,6 +10,8 @@ from sftlab.analysis.remarks import Remark
 from sftlab.core.architectures import Architecture
 from sftlab.core.cells import Array, Rule
 from sftlab.core.keys import Key
+from sftlab.core.practice import Practice
+from sftlab.core.tasks import Task
 
 Influence = Literal["supported", "not_contradicted", "violated"]
 Capacity = Literal["limited", "unlimited", "super", "mixed", "inconclusive"]
@@ -38,7 +40,8 @@ class ArchitectureFinding(BaseModel):
     """`best` is None, and `compatible` and `weights` are empty, when selective influence is violated.
 
     `weights` are the relative support for the five architectures and sum to 1. `fits` is False when not
-    even the best one predicts the SIC; then none is ruled out in favour of another.
+    even the best one predicts the SIC; then none is ruled out in favour of another. The MIC is that of
+    correct responses. If it stops at a `mic_limit` it is another quantity, with no `mic_positive`.
     """
 
     selective_influence: Influence
@@ -48,7 +51,8 @@ class ArchitectureFinding(BaseModel):
     weights: dict[Architecture, float]
     fits: bool
     mic: Estimate
-    mic_positive: float
+    mic_positive: float | None
+    mic_limit: float | None = None
     d_plus: Estimate
     d_minus: Estimate
 
@@ -61,12 +65,31 @@ class Departure(BaseModel):
     end: float
 
 
+class Correlation(BaseModel):
+    """That between two unlimited channels which would give the observed capacity. None where none would."""
+
+    median: float | None
+    lower: float | None
+    upper: float | None
+    possible: bool
+
+
 class CapacityFinding(BaseModel):
-    """`summary` is the average coefficient over the central RTs; 1 is unlimited capacity."""
+    """`summary` is the average coefficient over the central RTs; 1 is unlimited capacity.
+
+    `function` is the coefficient, and `task` the one under which errors were read.
+    """
 
     verdict: Capacity
     summary: Estimate
     departures: list[Departure]
+    function: str
+    task: Task | None = None
+    correlation: Correlation | None = None
+
+
+def nearest_to_unlimited(found: Iterable[CapacityFinding]) -> CapacityFinding:
+    return min(found, key=lambda each: abs(np.log(each.summary.median)))
 
 
 class Refit(BaseModel):
@@ -82,15 +105,24 @@ class Refit(BaseModel):
 
 
 class Finding(BaseModel):
-    """One participant in one condition. `cautions` weaken a verdict; `omissions` could not be computed."""
+    """One participant in one condition. `cautions` weaken a verdict; `omissions` could not be computed.
+
+    With no `task` declared, `capacities` has a finding for each possible one, and `capacity` is the most
+    cautious of them if their verdicts agree. Otherwise it is None, and `open_tasks` are those to choose from.
+    """
 
     subject: str
     condition: str
     rule: Rule | None
+    task: Task | None = None
     trials: int
     accuracy: float
+    practice: Practice | None = None
+    converged: bool | None = None
     architecture: ArchitectureFinding | None = None
     capacity: CapacityFinding | None = None
+    capacities: list[CapacityFinding] = []
+    open_tasks: list[Task] = []
     refits: list[Refit] = []
     cautions: list[Remark] = []
     omissions: list[Remark] = []
@@ -98,6 +130,20 @@ class Finding(BaseModel):
     @property
     def key(self) -> Key:
         return Key(self.subject, self.condition)
+
+    @property
+    def cautious_capacity(self) -> CapacityFinding | None:
+        """The estimate nearest to 1, verdict or not, unless it is open which coefficient applies."""
+        if not self.capacities:
+            return self.capacity
+        if "conjunction" in self.open_tasks or len({each.function for each in self.capacities}) > 1:
+            return None
+        return nearest_to_unlimited(self.capacities)
+
+    @property
+    def capacity_summary(self) -> Estimate | None:
+        """The number that stands beside the verdict."""
+        return self.capacity.summary if self.capacity and self.cautious_capacity else None
 
 
 class Population(BaseModel):
@@ -140,9 +186,13 @@ class ConditionContrast(BaseModel):
 
 
 class Findings(BaseModel):
-    """`cautions` stand above the whole result; a failure to converge comes first."""
+    """`cautions` stand above the whole result; a failure to converge comes first.
+
+    Those of release 1.0.0 are `literal`: they rest on the trials as they came, whatever the task.
+    """
 
     cautions: list[Remark] = []
+    literal: bool = False
     participants: list[Finding]
     groups: list[GroupFinding] = []
     contrasts: list[ConditionContrast] = []

@@ -1,7 +1,7 @@
 """Weighted log-rank tests of contrasts of H or K (Houpt & Townsend, 2012), and the contrasts' variances."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -18,30 +18,36 @@ class HazardContrast:
     """A sum of H, or with `reverse` of K, that is zero under the null hypothesis.
 
     `coefficients` gives one for each distribution, given how many there are. An `overlap` test uses only
-    the times at which every distribution has trials at risk.
+    the times at which every distribution has trials at risk. A `guessing` one adds the H of false alarms.
     """
 
     coefficients: Callable[[int], Sequence[int]]
     reverse: bool
     overlap: bool = False
+    guessing: bool = False
 
-    def variance(self, t: Array, *cells: Empirical) -> Array:
-        pairs = zip(self.coefficients(len(cells)), cells, strict=True)
-        return reduce(np.add, (c**2 * cell.variance(t, reverse=self.reverse) for c, cell in pairs))
+    def _terms(self, cells: Sequence[Empirical], guesses: Empirical | None) -> list[tuple[int, Empirical]]:
+        terms = list(zip(self.coefficients(len(cells)), cells, strict=True))
+        return [*terms, (len(cells) - 2, guesses)] if guesses and self.guessing else terms
 
-    def z(self, *cells: Empirical) -> float:
+    def variance(self, t: Array, *cells: Empirical, guesses: Empirical | None = None) -> Array:
+        terms = self._terms(cells, guesses)
+        return reduce(np.add, (c**2 * cell.variance(t, reverse=self.reverse) for c, cell in terms))
+
+    def z(self, *cells: Empirical, guesses: Empirical | None = None) -> float:
         """Standard normal under the null, and positive where the contrast is; NaN if the cells never overlap.
 
         Each jump is weighted by W = Y+ Y- / (Y+ + Y-), where Y+ counts the trials at risk in the cells that
-        are added and Y- in those that are subtracted.
+        are added and Y- in those that are subtracted. False alarms do not count in either.
         """
         coefficients = np.array(self.coefficients(len(cells)))
-        steps = [cell.backward if self.reverse else cell.forward for cell in cells]
+        terms = self._terms(cells, guesses)
+        steps = [cell.backward if self.reverse else cell.forward for _, cell in terms]
         times = np.concatenate([own.times for own in steps])
         at_risk = np.array([cell.at_risk(times, reverse=self.reverse) for cell in cells], float)
         added, subtracted = at_risk[coefficients > 0].sum(axis=0), at_risk[coefficients < 0].sum(axis=0)
         weight = added * subtracted / np.maximum(added + subtracted, _NONE)
-        weight *= np.repeat(coefficients, [len(own.times) for own in steps])
+        weight *= np.repeat([c for c, _ in terms], [len(own.times) for own in steps])
         if self.overlap:
             weight *= at_risk.min(axis=0) > _NONE
         total = (weight * np.concatenate([own.sizes for own in steps])).sum()
@@ -57,7 +63,7 @@ RACE = HazardContrast(_first_against_rest, reverse=False)
 EXHAUSTIVE = HazardContrast(_first_against_rest, reverse=True)
 
 CONTRASTS = {
-    "c_or": RACE,
+    **dict.fromkeys(("c_or", "c_no"), replace(RACE, guessing=True)),
     "c_and": EXHAUSTIVE,
     "c_stst": EXHAUSTIVE,
     "c_id": HazardContrast(lambda n: [1, n - 3] + [-1] * (n - 2), reverse=True),

@@ -9,6 +9,7 @@ from scipy.special import fdtrc
 from sftlab.core.cells import Array
 from sftlab.core.classical.estimators import Empirical
 from sftlab.core.functionals import sic
+from sftlab.core.outcomes import CUT_SHARE
 
 _SIGNS = np.array([1, -1, -1, 1])
 
@@ -27,7 +28,7 @@ def _extremes(contrast: Array, cells: Sequence[Empirical]) -> tuple[Significance
 
 def _times(cells: Sequence[Empirical]) -> Array:
     """Every trial's time, up to where the first survivor function is cut off by timeouts."""
-    ends = [cell.times[-1] for cell in cells if cell.survivor(cell.times[-1:])[0] > 0]
+    ends = [cell.times[-1] for cell in cells if cell.survivor(cell.times[-1:])[0] > CUT_SHARE]
     times = np.concatenate([cell.times for cell in cells])
     return times[times <= min(ends, default=np.inf)]
 
@@ -35,6 +36,12 @@ def _times(cells: Sequence[Empirical]) -> Array:
 def sic_tests(cells: Sequence[Empirical]) -> tuple[Significance, Significance]:
     """D+ and D-, with N = 1 / sum(1 / n) (Houpt & Townsend, 2010)."""
     return _extremes(sic(_times(cells), *cells), cells)
+
+
+def sic_area(cells: Sequence[Empirical], limit: float) -> float:
+    """The area under the SIC up to `limit`: the MIC of RTs that stop there."""
+    t = np.unique(np.concatenate([cell.times for cell in cells]).clip(max=limit))
+    return float(sic(t[:-1], *cells) @ np.diff(t))
 
 
 def dominance_tests(first: Empirical, second: Empirical) -> tuple[Significance, Significance]:

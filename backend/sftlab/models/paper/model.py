@@ -70,7 +70,10 @@ class PaperModel(Model[PaperOptions]):
             "edges": padded([cell.edges for cell in cells], options.bins + 1, np.nan),
             "prior_scale": np.array([options.prior_scale]),
         }
-        return Posterior(self.name, cell_keys(ordered), draws, dict(_DIMS), constants, diagnostics)
+        failed = {
+            k for keys, run in zip(parts, runs, strict=True) if not run.diagnostics.converged for k in keys
+        }
+        return Posterior(self.name, cell_keys(ordered), draws, dict(_DIMS), constants, diagnostics, failed)
 
     def numbers_per_cell(self, options: PaperOptions) -> int:
         return options.chains * options.per_chain(DRAWS) * (options.bins + len(_CELL_DIMS) - 1)

@@ -59,7 +59,7 @@ def binned(cells: Cells, options: FitOptions) -> CentredCounts:
     for sample in cells.values():
         rt, event = observed(sample, options.errors)
         rt[event] = spread_ties(rt[event], tick)
-        centres.append(fit_centre(rt[event]))
+        centres.append(fit_centre(rt[event], rt[~event]))
         statistics.append(counts_and_exposures(EDGES, centres[-1].cumulative_hazard(rt), event))
     return CentredCounts(centres, *np.array(statistics).transpose(1, 0, 2))
 

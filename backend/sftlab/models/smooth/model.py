@@ -102,7 +102,8 @@ class SmoothModel(Model[FitOptions]):
             "trend_sd": basis.TREND_SD * options.prior_scale,
             "roughness_prior": np.array([population, basis.PARTICIPANT_SD, basis.CELL_SD]),
         }
-        return Posterior(self.name, cell_keys(groups), draws, dict(_DIMS), constants, diagnostics)
+        failed = {key for key, run in zip(groups, runs, strict=True) if not run.diagnostics.converged}
+        return Posterior(self.name, cell_keys(groups), draws, dict(_DIMS), constants, diagnostics, failed)
 
     def numbers_per_cell(self, options: FitOptions) -> int:
         return options.chains * options.per_chain(DRAWS) * (basis.BASIS.shape[1] + 1)

@@ -52,6 +52,8 @@ def chosen(result: Result, functions: Sequence[str], view: View) -> pd.DataFrame
     # NumPy lets other threads run while it transforms and sorts the draws.
     with threadpool_limits(1), ThreadPoolExecutor(available_cores()) as pool:
         frame = tidy(chain.from_iterable(pool.map(of_participant, view.keys(result))))
+    if failed := [found.key for found in result.findings.participants if found.converged is False]:
+        frame["converged"] = ~pd.MultiIndex.from_frame(frame[list(Key._fields)]).isin(failed)
     if view.start or view.end:
         return frame[frame["time"].between(view.start or 0, view.end or np.inf)].reset_index(drop=True)
     return frame

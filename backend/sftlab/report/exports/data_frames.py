@@ -24,6 +24,7 @@ def _columns(name: str, estimate: Estimate | None) -> dict[str, float]:
 
 def _row(finding: Finding) -> dict[str, object]:
     architecture, capacity = finding.architecture, finding.capacity
+    correlation = capacity.correlation if capacity else None
     weights = architecture.weights if architecture else {}
     return {
         "subject": finding.subject,
@@ -37,30 +38,44 @@ def _row(finding: Finding) -> dict[str, object]:
         "rule": finding.rule,
         "trials": finding.trials,
         "accuracy": finding.accuracy,
-        **_columns("capacity_summary", capacity.summary if capacity else None),
+        **_columns("capacity_summary", finding.capacity_summary),
         **_columns("mic", architecture.mic if architecture else None),
         **{f"support_{name}": weights.get(name, np.nan) for name in ARCHITECTURES},
         "warnings": " ".join(said(finding.cautions)),
         "notes": " ".join(said(finding.omissions)),
+        "task": finding.task,
+        "converged": finding.converged,
+        "implied_correlation": correlation.median if correlation and finding.capacity_summary else np.nan,
+        "mic_limit": architecture.mic_limit if architecture else np.nan,
+        "sessions": len(finding.practice.sessions) if finding.practice else 1,
     }
 
 
 def participants(result: Result) -> pd.DataFrame:
     """One row for each participant and condition."""
-    table = pd.DataFrame(map(_row, result.findings.participants))
+    table = pd.DataFrame(map(_row, result.findings.participants)).astype(
+        {"implied_correlation": float, "mic_limit": float}
+    )
     keys = pd.MultiIndex.from_frame(table[list(Key._fields)])
     if result.comparison is not None:
         waic = null_comparison.per_participant(result.comparison)
         table[list(waic)] = waic.reindex(keys).reset_index(drop=True)
     if result.posterior and MODELS[result.posterior.model].reports_waic:
-        own = model_waic(result.dataset, result.posterior, result.options.errors)
+        own = model_waic(result, result.posterior)
         table["waic_model"] = own.reindex(keys).to_numpy()
     return table
 
 
 def classical(tests: Classical) -> pd.DataFrame:
     rows = (
-        (*own.key, t.statistic.name, t.value, t.p_value, t.p_value < tests.alpha, " ".join(said(t.remarks)))
+        (
+            *own.key,
+            t.statistic.name,
+            t.value,
+            t.p_value,
+            t.is_significant(tests.levels),
+            " ".join(said(t.remarks)),
+        )
         for own in tests.participants
         for t in own.results
     )
@@ -71,7 +86,15 @@ def classical_group(tests: Classical) -> pd.DataFrame:
     rows = (
         (
             *(g.condition, "mic" if g.statistic == MIC else g.statistic.name, g.participants, g.mean),
-            *(g.t, g.df, g.p_value, g.p_value < tests.alpha, g.below, g.above, " ".join(said(g.remarks))),
+            *(
+                g.t,
+                g.df,
+                g.p_value,
+                g.p_value < tests.levels.alpha,
+                g.below,
+                g.above,
+                " ".join(said(g.remarks)),
+            ),
         )
         for g in tests.groups
     )

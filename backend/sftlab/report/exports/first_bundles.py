@@ -1,13 +1,17 @@
 """Version 1 of the bundle, which kept tests under their names and remarks as sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
 
-from sftlab.analysis.classical.records import MAIN, MIC, Z_NAMES, Statistic
+from sftlab.analysis.classical.records import MAIN, MIC, Z_NAMES, Levels, Statistic
+from sftlab.analysis.remarks import Fault, Superseded
+from sftlab.core.tasks import possible_tasks
+from sftlab.core.terms import CAPACITY_OF, capacity_pools, stst_pools
 from sftlab.data.dataset import Dataset
 
+_ONE_SITTING = 1000
 _MAIN = {statistic.name: statistic for statistic in MAIN} | {"mic": MIC}
 _FUNCTIONS = {name: function for function, name in Z_NAMES.items()}
 
@@ -33,18 +37,44 @@ def _tests(table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
+def _faults(dataset: Dataset) -> Iterator[Fault]:
+    """The faults of release 1.0.0 that these trials are open to."""
+    people = {key: set(cells) for key, cells in dataset.groups.items()}
+    compared = {key: cells for key, cells in people.items() if capacity_pools(cells) or stst_pools(cells)}
+    if any(s.error.mean() > 0.02 for key in compared for s in dataset.groups[key].values()):
+        yield "errors"
+    if dataset.slow is not None or dataset.trials["timeout"].any():
+        yield "limits"
+    # That release kept no Session column, so only several files, or a long run of trials, can tell.
+    longest = max(sum(len(s.rt) for s in cells.values()) for cells in dataset.groups.values())
+    if compared and (len(dataset.sources) > len(people) or longest > _ONE_SITTING):
+        yield "sessions"
+    if any(
+        "conjunction" in possible_tasks(dataset.rules.get(key.condition), own) for key, own in people.items()
+    ):
+        yield "responses"
+
+
 def upgraded(
     record: dict[str, Any], dataset: Dataset, table: Callable[[str], pd.DataFrame]
 ) -> dict[str, Any]:
     """The contents of today's `result.json`, with every number and verdict as it was stored."""
     findings = record["findings"]
     findings["cautions"] = _verbatim(*findings["warnings"])
+    findings["literal"] = True
+    if faults := list(_faults(dataset)):
+        findings["cautions"].append(Superseded(faults=faults))
     for found in findings["participants"]:
+        if found["capacity"]:
+            found["capacity"]["function"] = CAPACITY_OF[found["rule"]]
+        if record["diagnostics"]:
+            found["converged"] = record["diagnostics"]["converged"]
         found |= {"cautions": _verbatim(*found["warnings"]), "omissions": _verbatim(*found["notes"])}
     people = {
         (row["subject"], row["condition"]): row
         | {
-            "rule": dataset.rules.get(row["condition"]),
+            "rule": (rule := dataset.rules.get(row["condition"])),
+            "capacities": [CAPACITY_OF[rule]] if rule else [],
             "results": [],
             "verdict": {
                 "selective_influence": row["selective_influence"] or None,
@@ -57,4 +87,4 @@ def upgraded(
     for row in _tests(table("classical")):
         people[row["subject"], row["condition"]]["results"].append(row)
     classical = {"participants": list(people.values()), "groups": _tests(table("classical_group"))}
-    return record | {"classical": classical | {"alpha": record["options"]["alpha"]}}
+    return record | {"classical": classical | {"levels": Levels.of(record["options"]["alpha"])}}

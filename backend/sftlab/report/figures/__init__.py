@@ -8,7 +8,7 @@ from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import Figure
-from sftlab.report.figures import checks, curves, group, recipes
+from sftlab.report.figures import checks, curves, group, practice, recipes
 from sftlab.report.figures.recipes import RECIPES
 from sftlab.report.view import View
 
@@ -26,6 +26,8 @@ def of_participant(result: Result, key: Key, among: Container[str] | None = None
     for name, recipe in RECIPES.items():
         if (among is None or name in among) and curves.applies(recipe, result, key, terms):
             found.setdefault(recipe.section, {})[name] = recipe.title
+    if result.finding(*key).practice and (among is None or practice.NAME in among):
+        found["Sessions"] = {practice.NAME: practice.TITLE}
     if result.posterior is not None and terms and among is None:
         titles = {name: words.title for name, (words, _) in checks.CHECKS.items()}
         if not result.finding(*key).architecture:
@@ -36,7 +38,10 @@ def of_participant(result: Result, key: Key, among: Container[str] | None = None
 
 def of_group(result: Result, condition: str | None = None, *, components: bool = True) -> dict[str, str]:
     people = [found for found in result.findings.participants if condition in (None, found.condition)]
-    has = {"capacity_summary": any(f.capacity for f in people), "mic": any(f.architecture for f in people)}
+    has = {
+        "capacity_summary": any(f.capacity_summary for f in people),
+        "mic": any(f.architecture and not f.architecture.mic_limit for f in people),
+    }
     titles = {name: title for name, title in group.ESTIMATES.items() if has[name]}
     functions = fpca.available(result, condition) if components else {}
     return titles | {FPCA + name: f"Functional PCA: {title}" for name, title in functions.items()}
@@ -46,7 +51,13 @@ def of_anyone(result: Result, among: Container[str] | None = None) -> Catalogue:
     """The figures that at least one participant supports."""
     # Participants with the same cells and rule have the same figures.
     kinds = {
-        (tuple(result.cells(found.subject, found.condition)), found.rule, found.accuracy < 1): found
+        (
+            tuple(result.cells(found.subject, found.condition)),
+            found.rule,
+            found.task,
+            found.accuracy < 1,
+            not found.practice,
+        ): found
         for found in result.findings.participants
     }
     merged: Catalogue = {}
@@ -61,6 +72,19 @@ def catalogue(result: Result) -> Catalogue:
 
 
 def build(result: Result, name: str, view: View) -> Figure:
+    figure = _build(result, name, view)
+    if any(result.finding(*key).converged is False for key in view.keys(result)):
+        # A figure is pasted far from the page that carries the warning.
+        marked = [
+            replace(panel, x_title=f"{panel.x_title} · a fit did not converge") for panel in figure.panels
+        ]
+        return replace(figure, panels=marked)
+    return figure
+
+
+def _build(result: Result, name: str, view: View) -> Figure:
+    if name == practice.NAME:
+        return practice.figure(result, view)
     if name in RECIPES:
         return curves.figure(result, RECIPES[name], view)
     if name in group.ESTIMATES:

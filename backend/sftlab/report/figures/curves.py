@@ -73,7 +73,7 @@ def applies(
     """The functions for which `recipe` gives a panel to the participant with these `terms`."""
     functions = {term.function for term in terms}
     if classical := [name for name in recipe.functions if name in CURVES and name not in FUNCTIONALS]:
-        functions = set(empirical.functions(result.cells(*key), classical))
+        functions = set(empirical.functions(result.observed(*key), classical))
     elif result.posterior is None or source == "empirical":
         functions &= set(empirical.EMPIRICAL)
     if (recipe.against and result.posterior is None) or (
@@ -82,7 +82,7 @@ def applies(
         return []
     if isinstance(recipe.cells, tuple) and "sic" not in functions:
         return []
-    found = recipe.resolve(result.finding(*key).rule, functions)
+    found = recipe.resolve(result.observed(*key).capacities, functions)
     if recipe.cells == "salience" and not any(
         term.function in found and term.cell != POOLED for term in terms
     ):
@@ -139,7 +139,7 @@ def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View) 
             drawn += [replace(s, **look) for s in series(source, guide, False)]  # type: ignore[arg-type]
     unstable = functional.ratio or functional.rate
     y_range = y_limits(scaled, functional.baseline, unstable=unstable)
-    if function in ("survivor", "cdf", "redundant_cdf"):
+    if function in ("survivor", "cdf") or functional.family == "redundant":
         y_range = (-0.03, 1.03)
     y_title = "Assessment, A(t)" if functional.family == "assessment" else functional.title
     y_title += f", per {unit}" if functional.rate else ""

@@ -28,9 +28,11 @@ def estimates(result: Result, name: str, view: View) -> Figure:
     people: dict[str, dict[str, Estimate]] = {}
     for found in (result.finding(*key) for key in view.keys(result)):
         if (
-            value := (found.architecture and found.architecture.mic)
+            value := (
+                None if not found.architecture or found.architecture.mic_limit else found.architecture.mic
+            )
             if is_mic
-            else (found.capacity and found.capacity.summary)
+            else found.capacity_summary
         ):
             people.setdefault(found.condition, {})[found.subject] = value
     if not people:

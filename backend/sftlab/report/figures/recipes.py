@@ -2,17 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import product
 from typing import Literal
 
 from sftlab.analysis.curves import empirical
-from sftlab.core.cells import SIC_CELLS, Rule, label
+from sftlab.core.cells import SIC_CELLS, label
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
-from sftlab.core.terms import CAPACITY_OF
 from sftlab.report.text import guides
 
 CURVES = FUNCTIONALS | empirical.EMPIRICAL
-USUAL = (*CELL_FUNCTIONS, "sic", "c_or", "c_and", "c_stst", "resilience", "conflict_contrast")
+USUAL = (*CELL_FUNCTIONS, "sic", "c_or", "c_and", "c_no", "c_stst", "resilience", "conflict_contrast")
 """The functions in `curves.csv`, which every analysis writes. The others are computed when asked for."""
 
 CAPACITY = "capacity"
@@ -42,15 +40,20 @@ class Recipe:
     cells: Literal["usual", "salience"] | tuple[str, ...] = "usual"
     against: Literal["empirical", "prior"] | None = None
 
-    def resolve(self, rule: Rule | None, supported: Collection[str]) -> list[str]:
+    def resolve(self, capacities: list[str], supported: Collection[str]) -> list[str]:
         """The functions that one participant's cells support."""
-        coefficients = [CAPACITY_OF[rule]] if rule else ["c_or", "c_and"]
+        coefficients = capacities or ["c_or", "c_and"]
         wanted = [each for name in self.functions for each in (coefficients if name == CAPACITY else [name])]
         return [name for name in wanted if name in supported]
 
 
-_BOUNDED_RULES: tuple[Rule, ...] = ("or", "and")
-_BOUNDED = {"ratio_bound": "capacity space", "bound": "distribution functions"}
+_BOUNDED = {
+    "c_or_bounds": ("OR bounds, capacity space", "c_or", "ratio_bound"),
+    "c_and_bounds": ("AND bounds, capacity space", "c_and", "ratio_bound"),
+    "or_bounds": ("OR bounds, distribution functions", "redundant_cdf", "bound"),
+    "and_bounds": ("AND bounds, distribution functions", "redundant_and_cdf", "bound"),
+    "no_bounds": ("Bounds on “no”, distribution functions", "no_target_cdf", "bound"),
+}
 
 
 def _recipes() -> dict[str, Recipe]:
@@ -71,11 +74,9 @@ def _recipes() -> dict[str, Recipe]:
         if functional.family in ("ratio", "difference"):
             reading = guides.CURVES.get(name) or guides.CURVES[CAPACITY if functional.ratio else "difference"]
             recipes[name] = Recipe(functional.title, WORKLOAD, (name,), reading)
-    for (family, space), rule in product(_BOUNDED.items(), _BOUNDED_RULES):
-        curve = CAPACITY_OF[rule] if family == "ratio_bound" else "redundant_cdf"
-        lines = tuple(name for name, each in CURVES.items() if (each.family, each.rule) == (family, rule))
-        name = f"{curve if family == 'ratio_bound' else rule}_bounds"
-        title = f"{rule.upper()} bounds, {space}"
+    for name, (title, curve, family) in _BOUNDED.items():
+        kind = (family, CURVES[curve].rule, CURVES[curve].of_no)
+        lines = tuple(own for own, each in CURVES.items() if (each.family, each.rule, each.of_no) == kind)
         recipes[name] = Recipe(title, BOUNDS, (curve,), guides.CURVES["bounds"], lines)
     for model, about in empirical.ASSESSMENT_MODELS.items():
         four = tuple(name for name, each in empirical.ASSESSMENTS.items() if each.model == model)

@@ -146,7 +146,7 @@ class ResultPage:
             reading=classical.reading(self.result.tests[key]),
             said=sentences.statements(found, self.unit),
             disagreements=agreement.disagreements(self.result, *key) if self.result.posterior else [],
-            missing=[] if self.offline else omissions.of_curves(self.result.cells(*key)),
+            missing=[] if self.offline else omissions.of_curves(self.result.observed(*key)),
             signatures={name: thumbnail.draw(panel) for name, panel in signatures().items()},
         )
 

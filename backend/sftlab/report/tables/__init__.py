@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sftlab.analysis.classical.records import Statistic
 from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts import bounds
 from sftlab.errors import InputError
 from sftlab.report import figures
 from sftlab.report.tables import bayesian, classical, trials
@@ -25,12 +26,18 @@ class TableSpec(NamedTuple):
     from_draws: bool = False
 
 
-def _any(attribute: str) -> Callable[[Result], bool]:
-    return lambda result: any(getattr(found, attribute) for found in result.findings.participants)
+def _any(*attributes: str) -> Callable[[Result], bool]:
+    return lambda result: any(
+        getattr(found, name) for found in result.findings.participants for name in attributes
+    )
 
 
 def _tested(wanted: Callable[[Statistic], bool]) -> Callable[[Result], bool]:
     return lambda result: any(map(wanted, result.classical.statistics))
+
+
+def _bounded(result: Result) -> bool:
+    return any(bounds.names(result.observed(*key)) for key in result.dataset.groups)
 
 
 def _compared(result: Result) -> bool:
@@ -39,7 +46,7 @@ def _compared(result: Result) -> bool:
 
 TABLES = {
     "architecture": TableSpec("Architecture", bayesian.architecture, _any("architecture")),
-    "capacity": TableSpec("Capacity", bayesian.capacity, _any("capacity")),
+    "capacity": TableSpec("Capacity", bayesian.capacity, _any("capacity", "capacities")),
     "counts": TableSpec(
         "Participants with each verdict", bayesian.counts, lambda r: any(map(any, verdicts(r).values()))
     ),
@@ -70,7 +77,7 @@ TABLES = {
         "Classical tests in full", classical.main, _tested(lambda each: each.is_main), False
     ),
     "classical_salience": TableSpec(
-        "Classical capacity tests by salience",
+        "Further classical tests",
         classical.secondary,
         _tested(lambda each: not each.is_main),
         False,
@@ -84,7 +91,7 @@ TABLES = {
     "bounds": TableSpec(
         "Race-model bounds",
         classical.violations,
-        _tested(Statistic.capacity("or").__eq__),
+        _bounded,
         False,
         from_draws=True,
     ),
@@ -111,10 +118,12 @@ def find(result: Result, name: str, view: TableView) -> Table | None:
         )
     if name not in TABLES:
         raise InputError(f"There is no table {name!r}. This analysis has {', '.join(catalogue(result))}.")
-    table = TABLES[name].build(Scope(result, view.keys(result), view.alpha or result.options.alpha))
+    table = TABLES[name].build(Scope(result, view.keys(result), view.levels(result)))
     if table and TABLES[name].bayesian and result.diagnostics and not result.diagnostics.converged:
         # A table is pasted far from the page that carries the warning.
-        return replace(table, note=f"A fit did not converge, so do not report these values. {table.note}")
+        return replace(
+            table, note=f"A fit did not converge. Do not report values that rest on it. {table.note}"
+        )
     return table
 
 

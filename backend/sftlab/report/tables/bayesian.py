@@ -7,7 +7,7 @@ import pandas as pd
 from sftlab.analysis.fit import null_comparison
 from sftlab.analysis.verdicts import extremes
 from sftlab.analysis.verdicts.architecture import RULED_OUT
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, Estimate
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, Correlation, Estimate
 from sftlab.core.keys import Key
 from sftlab.data.dataset import natural
 from sftlab.report.tables.scope import Scope
@@ -38,6 +38,12 @@ def architecture(scope: Scope) -> Table | None:
         *estimates(f"MIC ({scope.unit})", "mic", (each.mic for each in found), scope.digits),
         numbers("*P*(MIC > 0)", "mic_positive", (each.mic_positive for each in found), w.probability),
     ]
+    if any(each.mic_limit for each in found):
+        columns.append(
+            numbers(
+                f"MIC cut at ({scope.unit})", "mic_limit", (each.mic_limit for each in found), scope.digits
+            )
+        )
     note = (
         "The result is inconclusive where several architectures are compatible. None is named where "
         f"selective influence is violated. MIC = mean interaction contrast (posterior median); {_CRI}"
@@ -59,12 +65,22 @@ def support(scope: Scope) -> Table | None:
 
 
 def capacity(scope: Scope) -> Table | None:
-    people = [found for found in scope.findings if found.capacity]
-    found = [each.capacity for each in people if each.capacity]
+    """A row for each participant, or for each possible task where the task decides what to report."""
+    rows = [
+        (person, each)
+        for person in scope.findings
+        for each in ([person.capacity] if person.capacity and person.capacity_summary else person.capacities)
+    ]
+    found = [each for _, each in rows]
+    verdicts = (
+        f"{each.verdict} if {each.task or 'exhaustive'}" if not person.capacity_summary else each.verdict
+        for person, each in rows
+    )
     columns = [
-        text("Rule", "rule", (each.rule and each.rule.upper() for each in people)),
-        text("Capacity", "capacity", (each.verdict for each in found)),
+        text("Rule", "rule", (w.COEFFICIENTS[each.function] for each in found)),
+        text("Capacity", "capacity", verdicts),
         *estimates("Average *C*", "capacity_summary", (each.summary for each in found)),
+        *_correlations([each.correlation for each in found]),
         text(
             "Departures", "departures", ("; ".join(sentences.departures(each, scope.unit)) for each in found)
         ),
@@ -73,11 +89,34 @@ def capacity(scope: Scope) -> Table | None:
         "C = capacity coefficient (posterior median); 1 is unlimited capacity. Departures are the times at "
         f"which the 95% simultaneous band excludes 1. {_CRI}"
     )
+    if any(each.correlation for each in found):
+        note += (
+            " Implied r = the correlation between unlimited channels that would give this C, if any would."
+        )
     return (
-        Table("Workload Capacity of Each Participant", columns, note, [found.key for found in people])
-        if people
+        Table("Workload Capacity of Each Participant", columns, note, [p.key for p, _ in rows])
+        if rows
         else None
     )
+
+
+def _correlations(found: list[Correlation | None]) -> list[TableColumn]:
+    if not any(found):
+        return []
+    name = "implied_correlation"
+    lower, upper = ([each and getattr(each, end) for each in found] for end in ("lower", "upper"))
+    written = [
+        w.MISSING
+        if not each
+        else f"[{w.share(each.lower)}, {w.share(each.upper)}]"
+        if each.possible
+        else "none"
+        for each in found
+    ]
+    return [
+        numbers("Implied *r*", name, (each and each.median for each in found), w.share),
+        TableColumn("95% CrI", written, {f"{name}_lower": lower, f"{name}_upper": upper}),
+    ]
 
 
 def _mixed(column: TableColumn, other: TableColumn, use_other: list[bool]) -> TableColumn:
@@ -186,7 +225,7 @@ def _criteria(rows: pd.DataFrame) -> list[TableColumn]:
         "loo_se": "*SE*",
     }
     favoured = (
-        name if clear else f"{name}, not clearly"
+        "not converged" if pd.isna(name) else name if clear else f"{name}, not clearly"
         for name, clear in zip(rows["favoured"], rows["clear"], strict=True)
     )
     return [

@@ -4,7 +4,7 @@ from sftlab.analysis.classical.records import D_MINUS, D_PLUS, MIC, MIC_ART, Sta
 from sftlab.analysis.group.fpca import Fpca
 from sftlab.analysis.verdicts import bounds
 from sftlab.analysis.verdicts.findings import Estimate
-from sftlab.core.cells import Rule
+from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED
 from sftlab.report.tables.scope import Scope
@@ -14,25 +14,26 @@ from sftlab.report.text import guides, omissions
 from sftlab.report.text import notation as w
 from sftlab.report.text.remarks import FACTS, said
 
-_RULES: tuple[Rule, ...] = ("or", "and", "stst")
-REPORTED = {D_PLUS, D_MINUS, MIC, *map(Statistic.capacity, _RULES)}
+REPORTED = {D_PLUS, D_MINUS, MIC, *map(Statistic.z, w.COEFFICIENTS)}
 """The tests that a paper usually reports."""
 
 
 def _value(statistic: Statistic, value: float | None, digits: int) -> str:
-    return w.number(value, digits if statistic in (MIC, MIC_ART) else 2 if statistic.test == "z" else 3)
+    return w.number(
+        value, digits if statistic.test in (MIC.test, MIC_ART.test) else 2 if statistic.test == "z" else 3
+    )
 
 
 def summary(scope: Scope) -> Table | None:
     """One row for each participant."""
     people = [own.tests for own in scope.tests]
     headers = {D_PLUS: "*D*+", D_MINUS: "*D*−", MIC: f"MIC ({scope.unit})"}
-    rules = [own.rule for own in scope.tests if own.rule]
-    if len(rules) < len(people):
-        headers |= {Statistic.capacity(rule): f"{rule.upper()} *z*" for rule in _RULES}
+    judged = [Statistic.z(own.capacities[0]) for own in scope.tests if len(own.capacities) == 1]
+    if len(judged) < len(people):
+        headers |= {Statistic.z(name): f"{w.capital(title)} *z*" for name, title in w.COEFFICIENTS.items()}
     wanted = {each.name: (header, [each] * len(people)) for each, header in headers.items()}
-    if len(rules) == len(people):
-        wanted["cz"] = ("Capacity *z*", list(map(Statistic.capacity, rules)))
+    if len(judged) == len(people):
+        wanted["cz"] = ("Capacity *z*", judged)
     columns = []
     for name, (header, statistics) in wanted.items():
         found = list(map(dict.get, people, statistics))
@@ -43,9 +44,15 @@ def summary(scope: Scope) -> Table | None:
                 numbers("*p*", f"{name}_p", (each and each.p_value for each in found), w.p_value),
             ]
     note = (
-        "D+ and D− are the SIC's largest departures above and below 0. The MIC is tested by ANOVA. A "
+        "D+ and D− are the SIC's largest departures above and below 0. The MIC is tested by ANOVA, "
+        "unless a limit cuts it off. A "
         "capacity z below 0 means limited and above 0 super capacity, under the condition's stopping rule."
     )
+    if any(len(own.capacities) > 1 for own in scope.tests):
+        note += (
+            " With no task declared, the AND z applies to an exhaustive task and the “no” side z to a "
+            "conjunction."
+        )
     return Table("Classical Tests of Each Participant", columns, note, scope.keys) if columns else None
 
 
@@ -60,12 +67,18 @@ def _listed(scope: Scope, title: str, main: bool) -> Table | None:
         TableColumn("Test", [words.title(each.statistic) for each in tests], names, numeric=False),
         TableColumn("Value", written, {"value": [each.value for each in tests]}),
         numbers("*p*", "p_value", (each.p_value for each in tests), w.p_value),
-        text("Significant", "significant", ("yes" if each.p_value < scope.alpha else "no" for each in tests)),
+        text(
+            "Significant",
+            "significant",
+            ("yes" if each.is_significant(scope.levels) else "no" for each in tests),
+        ),
         TableColumn("Remarks", shown, {"note": notes}, numeric=False),
     ]
-    note = f"{w.alpha(scope.alpha)}."
+    note = f"{w.levels(scope.levels)}."
+    if any(each.statistic in (MIC, MIC_ART) for each in tests):
+        note += f" The MIC is in {scope.unit}."
     if any(each.statistic == MIC_ART for each in tests):
-        note += f" The MIC is in {scope.unit}. {FACTS['art_unreliable']}"
+        note += f" {FACTS['art_unreliable']}"
     return Table(title, columns, note, [key for key, _ in rows]) if rows else None
 
 
@@ -74,7 +87,7 @@ def main(scope: Scope) -> Table | None:
 
 
 def secondary(scope: Scope) -> Table | None:
-    return _listed(scope, "Classical Capacity Tests by Salience and Pooling", False)
+    return _listed(scope, "Classical Tests by Salience, and by Other Conventions", False)
 
 
 def group(scope: Scope) -> Table | None:
@@ -97,32 +110,44 @@ def group(scope: Scope) -> Table | None:
     ]
     note = (
         "Two-sided one-sample t tests over participants. Below and Above count the participants whose own "
-        f"test is significant in that direction at {w.alpha(scope.alpha)}. The MIC is in {scope.unit}."
+        f"test is significant in that direction at {w.alpha(scope.levels.alpha)}. The MIC is in {scope.unit}."
     )
     return Table("Classical Group Tests", columns, note) if rows else None
 
 
 def violations(scope: Scope) -> Table | None:
-    found = [(key, row) for key in scope.keys for row in bounds.violations(scope.result, *key).itertuples()]
-    rows = [row for _, row in found]
+    result = scope.result
+    keys = [key for key in scope.keys if result.finding(*key).converged is not False]
+    found = [
+        (key, row) for key in keys for row in bounds.violations(result.observed(*key), result.fitted(*key))
+    ]
+    rows = [row.found for _, row in found]
     spans = (
-        f"{w.number(r.start, scope.digits)} to {w.number(r.end, scope.digits)}" if r.violated else ""
-        for r in rows
+        f"{w.number(r.found.start, scope.digits)} to {w.number(r.found.end, scope.digits)}"
+        if r.violated
+        else ""
+        for _, r in found
     )
     areas = (Estimate(median=row.area, lower=row.area_lower, upper=row.area_upper) for row in rows)
     area, limits = estimates(f"Area ({scope.unit})", "area", areas, scope.digits + 1)
     columns = [
-        text("Bound", "bound", (row.title for row in rows)),
-        text("Cells", "cell", ("all" if row.cell == POOLED else row.cell for row in rows)),
+        text("Bound", "bound", (FUNCTIONALS[row.bound].title for _, row in found)),
+        text("Cells", "cell", ("all" if row.cell == POOLED else row.cell for _, row in found)),
         numbers("*P*(violated)", "probability", (row.probability for row in rows), w.probability),
         area,
         TableColumn("95% interval", limits.written, limits.data),
         text(f"Violated ({scope.unit})", "violated", spans),
     ]
-    if not rows:
-        return None
-    note = f"From {rows[0].source} draws. {guides.BOUNDS}"
-    return Table("Violations of the Race-Model Bounds", columns, note, [key for key, _ in found])
+    note = f"From {'posterior' if result.posterior else 'bootstrap'} draws. {guides.BOUNDS}"
+    if any(len(result.observed(*key).capacities) > 1 for key in keys):
+        note += (
+            " With no task declared, the bounds on “no” apply to a conjunction task and the others do not."
+        )
+    return (
+        Table("Violations of the Race-Model Bounds", columns, note, [key for key, _ in found])
+        if rows
+        else None
+    )
 
 
 def scores(found: Fpca, unit: str) -> Table:

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from sftlab.analysis.classical.records import Classical, ParticipantTests
-from sftlab.analysis.classical.study import at_level
+from sftlab.analysis.classical.records import Classical, Levels, ParticipantTests
+from sftlab.analysis.classical.study import at_levels
 from sftlab.analysis.result import Result
 from sftlab.analysis.verdicts.findings import Finding, GroupFinding
 from sftlab.core.keys import Key
@@ -15,11 +15,11 @@ from sftlab.report.text import notation as w
 
 @dataclass(frozen=True)
 class Scope:
-    """`alpha` is the level of the classical tests, which may differ from the one they were stored at."""
+    """`levels` are those of the classical tests, which may differ from the ones they were stored at."""
 
     result: Result
     keys: list[Key]
-    alpha: float
+    levels: Levels
 
     @property
     def unit(self) -> str:
@@ -43,7 +43,7 @@ class Scope:
 
     @cached_property
     def classical(self) -> Classical:
-        return at_level(self.result.classical, self.result.dataset, self.alpha)
+        return at_levels(self.result.classical, self.levels)
 
     @property
     def tests(self) -> list[ParticipantTests]:

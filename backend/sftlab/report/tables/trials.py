@@ -19,7 +19,7 @@ def cells(scope: Scope) -> Table:
         text("Cell", "cell", (label(cell) for _, cell, _ in rows)),
         text("Channels", "channels", (describe(cell) for _, cell, _ in rows)),
         numbers("Trials", "trials", (len(sample.rt) for sample in samples), 0),
-        numbers("Timeouts", "timeouts", (int(sample.timeout.sum()) for sample in samples), 0),
+        numbers("Censored", "timeouts", (int(sample.timeout.sum()) for sample in samples), 0),
         numbers(
             "Accuracy", "accuracy", (sample.accuracy for sample in samples), lambda value: w.share(value, 3)
         ),
@@ -31,7 +31,10 @@ def cells(scope: Scope) -> Table:
         ),
         numbers("*SD*", "sd_rt", (rt.std(ddof=1) if len(rt) > 1 else None for rt in times), scope.digits),
     ]
-    note = "The mean and standard deviation are those of correct responses. A timeout counts as not correct."
+    note = (
+        "The mean and standard deviation are those of correct responses within any limit. Censored trials "
+        "passed a deadline or limit; those with no response count as not correct."
+    )
     return Table("Trials, Accuracy and Response Times by Cell", columns, note, [key for key, _, _ in rows])
 
 

@@ -2,11 +2,26 @@
 
 from collections.abc import Iterator
 
-from sftlab.analysis.classical.records import ClassicalVerdict
+from sftlab.analysis.classical.records import ClassicalVerdict, Statistic
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding, Finding
 from sftlab.core.keys import Key
 from sftlab.report.text.notation import ARCHITECTURES
+
+OPPOSED = (
+    "The z test weights the earliest responses heavily and the average coefficient leaves them out, so the "
+    "two can differ where capacity changes over time."
+)
+
+
+def opposed(result: Result, found: Finding) -> bool:
+    """Whether the average coefficient and the z test lie on opposite sides, and either of them clearly."""
+    if not found.capacity or not (
+        z := result.tests[found.key].tests.get(Statistic.z(found.capacity.function))
+    ):
+        return False
+    clear = z.is_significant(result.classical.levels) or found.capacity.verdict in ("limited", "super")
+    return clear and z.value * (found.capacity.summary.median - 1) < 0
 
 
 def _on_architecture(bayesian: ArchitectureFinding, classical: ClassicalVerdict) -> Iterator[str]:
@@ -52,9 +67,7 @@ def _on_capacity(bayesian: CapacityFinding, classical: ClassicalVerdict) -> Iter
     elif verdict == "inconclusive":
         why = "The verdict asks more of the evidence than one test of the curve's sum."
     else:
-        why = (
-            "The z test weights the times at which most trials are under way, and counts errors as censored."
-        )
+        why = OPPOSED
     yield f"The capacity z test {test}, but the Bayesian verdict is {verdict}. {why}"
 
 
@@ -69,4 +82,8 @@ def disagreements(result: Result, subject: str, condition: str) -> list[str]:
         sentences += _on_architecture(finding.architecture, classical)
     if finding.capacity and classical.capacity:
         sentences += _on_capacity(finding.capacity, classical)
+    if opposed(result, finding) and not any(OPPOSED in each for each in sentences):
+        sentences.append(
+            f"The capacity z and the average coefficient point in opposite directions. {OPPOSED}"
+        )
     return sentences

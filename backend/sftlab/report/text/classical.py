@@ -11,19 +11,25 @@ _TITLES = {
     "mic_art": "MIC, by adjusted rank transform (ART)",
     "c_or": "OR capacity z",
     "c_and": "AND capacity z",
+    "c_no": "“No” side capacity z",
     "c_stst": "STST capacity z",
     "c_id": "Identification capacity z",
     "resilience": "Resilience z",
     "conflict_contrast": "Conflict contrast z",
 }
-_VARIANTS = {"weighted": "cells weighted equally", "unweighted": "trials pooled as they come"}
+_VARIANTS = {
+    "weighted": "cells weighted equally",
+    "unweighted": "trials pooled as they come",
+    "sft": "as in sft",
+}
 
 
 def title(statistic: Statistic) -> str:
-    if statistic.pair:
-        return f"{label(statistic.pair[0])} {statistic.test} than {label(statistic.pair[1])}"
+    pair = statistic.pair
     parts = (
-        _TITLES[statistic.function or statistic.test],
+        f"{label(pair[0])} {statistic.test} than {label(pair[1])}"
+        if pair
+        else _TITLES[statistic.function or statistic.test],
         statistic.salience,
         statistic.distractor and f"{statistic.distractor} distractors",
         statistic.variant and _VARIANTS[statistic.variant],
@@ -49,17 +55,20 @@ def _on_architecture(verdict: ClassicalVerdict) -> str:
 
 
 def _on_capacity(own: ParticipantTests) -> str:
-    rule, verdict = own.rule, own.verdict.capacity
-    if rule is None:
+    verdict, tests = own.verdict.capacity, own.tests
+    if not own.capacities:
         return "With no stopping rule declared, no capacity test is singled out."
+    if own.verdict.withheld:
+        return "What the capacity test finds depends on the task, which was not declared."
+    name = w.COEFFICIENTS[own.capacities[0]]
     if verdict is None:
-        return (
-            f"The {rule.upper()} capacity test needs matched cells with {MIN_TRIALS} correct responses each."
-        )
-    z = w.number(own.tests[Statistic.capacity(rule)].value)
+        return f"The {name} capacity test needs matched cells with {MIN_TRIALS} correct responses each."
     outcome = "no departure from unlimited" if verdict == "inconclusive" else verdict
     caution = ", which does not show that it is unlimited" if verdict == "inconclusive" else ""
-    return f"The {rule.upper()} capacity test finds {outcome} capacity (z = {z}){caution}."
+    if len(own.capacities) > 1:
+        return f"Whichever the task was, the capacity test finds {outcome} capacity{caution}."
+    z = w.number(tests[Statistic.z(own.capacities[0])].value)
+    return f"The {name} capacity test finds {outcome} capacity (z = {z}){caution}."
 
 
 def reading(own: ParticipantTests) -> str:

@@ -15,6 +15,8 @@ CURVES = {
     "resilience": "Below 1, two targets are found more slowly than the cells with a distractor predict.",
     "conflict_contrast": "Away from 0, a distractor's salience changes how fast the target is found.",
     "difference": "Below 0 is slower than the unlimited-capacity prediction, and above 0 is faster.",
+    "practice": "A line that falls shows practice. Cells should be spread over the sessions: one that "
+    "appears only in early or late sessions cannot be compared fairly with the others.",
     "bounds": "A curve outside the bounds cannot come from parallel channels that keep their speed.",
 }
 

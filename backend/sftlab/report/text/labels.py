@@ -14,6 +14,7 @@ from sftlab.report.text import notation as w
 Tone = Literal["clear", "open", "problem"]
 
 NOT_NAMED = "not named"
+WITHHELD = "withheld"
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,16 @@ def _capacity(verdict: Capacity | None) -> VerdictLabel | None:
     return VerdictLabel(verdict, "open" if verdict == "inconclusive" else "clear") if verdict else None
 
 
+def capacity(found: Finding) -> VerdictLabel | None:
+    if found.open_tasks:
+        return VerdictLabel(WITHHELD, "open")
+    return _capacity(found.capacity.verdict) if found.capacity else None
+
+
+def classical_capacity(found: ClassicalVerdict) -> VerdictLabel | None:
+    return VerdictLabel(WITHHELD, "open") if found.withheld else _capacity(found.capacity)
+
+
 class Verdicts(NamedTuple):
     """One participant's; None where there is none."""
 
@@ -68,16 +79,18 @@ class Verdicts(NamedTuple):
 
 def _classical(found: ClassicalVerdict) -> Verdicts:
     return Verdicts(
-        classical_architecture(found), _influence(found.selective_influence), _capacity(found.capacity)
+        classical_architecture(found), _influence(found.selective_influence), classical_capacity(found)
     )
 
 
 def _bayesian(found: Finding) -> Verdicts:
-    capacity = _capacity(found.capacity.verdict) if found.capacity else None
+    if found.converged is False and not found.architecture:
+        failed = VerdictLabel("not converged", "problem")
+        return Verdicts(failed, None, failed)
     if found.architecture is None:
-        return Verdicts(capacity=capacity)
+        return Verdicts(capacity=capacity(found))
     return Verdicts(
-        architecture(found.architecture), _influence(found.architecture.selective_influence), capacity
+        architecture(found.architecture), _influence(found.architecture.selective_influence), capacity(found)
     )
 
 

@@ -9,7 +9,7 @@ from sftlab.data.dataset import USED
 from sftlab.models.registry import MODELS
 from sftlab.models.stan.diagnostics import MAX_RHAT, MIN_ESS
 from sftlab.report.text import notation as w
-from sftlab.report.text import rules
+from sftlab.report.text import rules, treatments
 from sftlab.report.text.references import cite
 
 
@@ -34,11 +34,17 @@ def _data(result: Result) -> Iterator[str]:
         yield (
             f"No curve was estimated for {w.counted(thin, 'cell')} with under {MIN_TRIALS} correct responses."
         )
+    if result.findings.literal:
+        yield from _errors_as_first_released(result)
+
+
+def _errors_as_first_released(result: Result) -> Iterator[str]:
+    trials = result.dataset.trials
     if result.posterior is not None:
-        if not (dataset.trials["correct"] | dataset.trials["timeout"]).all():
+        if not (trials["correct"] | trials["timeout"]).all():
             treated = "left out of" if result.options.errors == "omit" else "treated as right-censored in"
             yield f"Error trials were {treated} the Bayesian model."
-        if dataset.trials["timeout"].any():
+        if trials["timeout"].any():
             yield "Timeouts were right-censored at the deadline."
 
 
@@ -53,7 +59,7 @@ def _framework(result: Result) -> Iterator[str]:
             "Architecture was assessed by the survivor interaction contrast (SIC) and the mean interaction "
             "contrast (MIC)."
         )
-    if functions & {"c_or", "c_stst"}:
+    if functions & set(w.COEFFICIENTS):
         yield (
             "Workload capacity was assessed by the capacity coefficient C(t) "
             f"{cite('townsend1995', 'townsend2004')}, from cells matched in salience."
@@ -114,7 +120,7 @@ def _classical(result: Result) -> Iterator[str]:
     if any(each.test == "z" for each in statistics):
         tests.append(f"the capacity z test on Nelson-Aalen estimates {cite('houpt2012')}")
     if tests:
-        yield f"The classical tests were {w.listing(tests)}, at {w.alpha(result.options.alpha)}."
+        yield f"The classical tests were {w.listing(tests)}, at {w.levels(result.classical.levels)}."
     if any(each.test == "z" for each in statistics):
         yield "In the z test, tied response times were averaged over their possible orders."
     if any(each.variant == "unweighted" for each in statistics):
@@ -143,14 +149,19 @@ def _bayesian(result: Result) -> Iterator[str]:
         return
     yield MODELS[result.posterior.model].methods(result.posterior, result.options)
     yield " ".join(_sampler(result))
-    influence, architecture, capacity = rules.decision_rules()
-    if any(found.architecture for found in result.findings.participants):
+    influence, architecture, capacity = rules.decision_rules(result.findings.literal)
+    people = result.findings.participants
+    if any(found.architecture for found in people):
         yield f"{influence} {architecture}"
-    if any(found.capacity for found in result.findings.participants):
-        yield capacity
+    if any(found.capacity or found.capacities for found in people):
+        yield capacity + rules.CORRELATION * any(f.capacity and f.capacity.correlation for f in people)
     yield " ".join(_further(result))
 
 
 def paragraphs(result: Result) -> list[str]:
     data, framework, classical = (" ".join(part(result)) for part in (_data, _framework, _classical))
-    return [text for text in (data, framework, *_bayesian(result), classical) if text]
+    return [
+        text
+        for text in (data, treatments.paragraph(result), framework, *_bayesian(result), classical)
+        if text
+    ]

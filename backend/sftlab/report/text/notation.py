@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from sftlab.analysis.classical.records import Levels
 from sftlab.analysis.verdicts.findings import Estimate
 from sftlab.core.architectures import ARCHITECTURES as _ARCHITECTURES
 from sftlab.wording import counted as counted
@@ -15,6 +16,7 @@ ARCHITECTURES: dict[str, str] = {
 }
 INFLUENCE = {"supported": "supported", "not_contradicted": "not contradicted", "violated": "violated"}
 RULES = {"or": "OR", "and": "AND", "stst": "single-target self-terminating"}
+COEFFICIENTS = {"c_or": "OR", "c_and": "AND", "c_no": "“no” side", "c_stst": "STST"}
 
 
 def number(value: float | None, digits: int = 2) -> str:
@@ -58,6 +60,10 @@ def alpha(level: float) -> str:
     return f"α = {f'{level:g}'.removeprefix('0')}"
 
 
+def levels(found: Levels) -> str:
+    return alpha(found.alpha) + (f" ({alpha(found.sic)} for D+ and D−)" if found.sic != found.alpha else "")
+
+
 def equals(written: str) -> str:
     """`= .04`, or `< .001` as it stands."""
     return written if written[0] in "<>" else f"= {written}"
@@ -76,4 +82,5 @@ def architectures(names: Iterable[str], word: str = "and") -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    first = len(text) - len(text.lstrip("“")) + 1
+    return text[:first].upper() + text[first:]

@@ -2,12 +2,13 @@
 
 from sftlab.analysis.curves import empirical
 from sftlab.analysis.group.fpca import Fpca
-from sftlab.core.cells import MIN_TRIALS, Cells
+from sftlab.analysis.observed import Observed
+from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.functionals import FUNCTIONALS
 
 
-def of_curves(cells: Cells) -> list[str]:
-    absent, sentences = empirical.missing(cells), []
+def of_curves(observed: Observed) -> list[str]:
+    absent, sentences = empirical.missing(observed), []
     if any(not each.outcome[0] for name, each in empirical.ASSESSMENTS.items() if name in absent):
         sentences.append(
             f"An assessment function of incorrect responses needs {MIN_TRIALS} errors with redundant "

@@ -6,6 +6,7 @@ from typing import assert_never
 from sftlab.analysis import remarks as r
 from sftlab.analysis.verdicts.findings import Finding, Findings
 from sftlab.core.cells import MIN_TRIALS
+from sftlab.core.tasks import Task
 from sftlab.models.stan.diagnostics import MAX_RHAT, MIN_ESS
 
 FACTS: dict[r.Fact, str] = {
@@ -25,6 +26,24 @@ FACTS: dict[r.Fact, str] = {
     "group_weighted": "Uses each participant's z with cells weighted equally.",
     "nearest_times": "This architecture cannot give quite the times asked for, so the nearest ones were "
     "simulated.",
+    "no_no_side_cells": "There is no capacity verdict: in a conjunction task it is that of the “no” "
+    "responses, which needs trials with no target and trials with each target alone.",
+    "own_fit_unconverged": "This participant's fit did not converge, so it gives no verdict and its curves "
+    "must not be reported.",
+    "taken_as_exhaustive": "No task was declared. Since every trial had a target and none a distractor, "
+    "single targets were taken to call for the same response as double ones. If they called for “no”, "
+    "declare a conjunction task.",
+    "errors_censored": "Errors were censored on request. That suits only a choice task, and biases capacity "
+    "in any other.",
+    "sft_convention": "By the conventions of the R package sft, for comparing with published values. No "
+    "verdict rests on it.",
+    "sft_across_responses": "As the R package sft computes it, though its cells may call for different "
+    "responses. No verdict rests on it.",
+    "smallest_of_tasks": "No task was declared, so this is the smaller of its values in a detection and a "
+    "choice task.",
+    "if_exhaustive": "It applies only if single targets called for the same response as double ones.",
+    "if_conjunction": "It applies only if single targets called for “no”.",
+    "group_mic_cut": "Not tested, because a limit cuts off the MIC of some participants.",
 }
 _ABOUT_CELLS = {
     "thin_cells": f"No curve is estimated for cells with under {MIN_TRIALS} correct responses: {{}}.",
@@ -33,9 +52,16 @@ _ABOUT_CELLS = {
     "partial_grid": "Pooled over {} only: the others complete no grid with them.",
     "not_computed": f"Not computed: fewer than {MIN_TRIALS} correct responses in {{}}.",
 }
-_COUNTED = {
-    "timeouts_at_deadline": "Timeouts ({}) enter at the deadline, so this is the SIC's area up to it.",
-    "too_many_conditions": "Conditions are not contrasted, because there are more than {}.",
+_QUESTIONS: dict[Task, str] = {
+    "detection": "Was an error a missed target (detection), or the wrong one of two responses (choice)?",
+    "conjunction": "On a trial with one target, did participants give the same response as with two "
+    "(exhaustive), or say “no” (conjunction)?",
+}
+_FAULTS: dict[r.Fault, str] = {
+    "errors": "errors were not read according to the task, which can bias capacity",
+    "limits": "slow trials were cut off by a limit or deadline, which can rule out the true architecture",
+    "sessions": "sessions were pooled, so practice can pass for limited or super capacity",
+    "responses": "AND capacity may compare “yes” responses with “no” responses",
 }
 _FITS = {
     "model": "The model",
@@ -47,10 +73,10 @@ _FITS = {
 def _unconverged(remark: r.Unconverged) -> str:
     fit = remark.diagnostics
     return (
-        f"{_FITS[remark.fit].format(remark.prior_scale)} did not converge in {fit.attempts} attempts, so do "
-        f"not report its results (R-hat {fit.max_rhat:.3f}, which should be at most {MAX_RHAT}; effective "
-        f"sample size {fit.min_ess_bulk:.0f}, at least {MIN_ESS}; {fit.divergences} divergences, none). "
-        "Look for cells with very few or identical RTs, or run it again with more draws."
+        f"{_FITS[remark.fit].format(remark.prior_scale)} did not converge in {fit.attempts} attempts, so it "
+        f"gives no verdict where it failed (R-hat {fit.max_rhat:.3f}, which should be at most {MAX_RHAT}; "
+        f"effective sample size {fit.min_ess_bulk:.0f}, at least {MIN_ESS}; {fit.divergences} divergences, "
+        "none). Look for cells with very few or identical RTs, or run it again with more draws."
     )
 
 
@@ -62,13 +88,35 @@ def sentence(remark: r.Remark) -> str:
             return remark.text
         case r.AboutCells():
             return _ABOUT_CELLS[remark.kind].format(", ".join(remark.cells))
-        case r.Counted():
-            return _COUNTED[remark.kind].format(remark.count)
+        case r.TooManyConditions():
+            return f"Conditions are not contrasted, because there are more than {remark.most}."
+        case r.CutAt():
+            return (
+                f"This is the SIC's area up to the limit at {remark.limit:.4g}, not the MIC, so it is not "
+                "tested."
+            )
+        case r.WhichTask():
+            question = next(_QUESTIONS[task] for task in remark.tasks if task in _QUESTIONS)
+            return (
+                f"The capacity verdict is withheld, because it depends on the task. {question} Declare it "
+                "and rerun."
+            )
+        case r.Confounded():
+            blocks = "; ".join(", ".join(block) for block in remark.blocks)
+            return (
+                f"Sessions and cells are confounded: no session has cells from two of these sets ({blocks}). "
+                f"Practice between them cannot be told from the {remark.topic} result."
+            )
+        case r.Superseded():
+            return (
+                "This result was made by sftlab 1.0.0 and is shown as it was. Rerun it before you report it: "
+                f"{'; '.join(_FAULTS[fault] for fault in remark.faults)}."
+            )
         case r.LowAccuracy():
             low = ", ".join(f"{share:.0%} in {cell}" for cell, share in remark.accuracy.items())
             return (
-                f"Accuracy is low ({low}), which weakens the {remark.topic} result: its predictions assume "
-                "that nearly every response is correct and in time."
+                f"Accuracy is low ({low}), which weakens the {remark.topic} result: it rests on reading "
+                "the errors and timeouts rightly."
             )
         case r.FewTrials():
             return (

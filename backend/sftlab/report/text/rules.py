@@ -2,9 +2,15 @@
 
 from sftlab.analysis.verdicts import architecture, capacity
 
+CORRELATION = (
+    " The implied correlation is that of a Gaussian copula on the two single-target distributions under "
+    "which unlimited channels would give the observed summary."
+)
 
-def decision_rules() -> list[str]:
+
+def decision_rules(literal: bool) -> list[str]:
     """A paragraph each on selective influence, architecture and capacity."""
+    near = "95% interval" if literal else f"{2 * capacity.CERTAINTY - 1:.0%} interval"
     return [
         "Curves and verdicts were computed from every second draw. "
         "Selective influence was judged on the four survivor orderings at the deciles of each pair of "
@@ -25,7 +31,7 @@ def decision_rules() -> list[str]:
         f"over matched saliences and {capacity.SUMMARY_TIMES}. It was called limited or super if the "
         f"posterior probability of its differing from 1 by more than a factor of {capacity.MARGIN:g} was at "
         f"least {capacity.CERTAINTY:g}; mixed if the summary or the 95% simultaneous band passed that margin "
-        "in both directions; unlimited if the summary's 95% interval lay within a factor of "
+        f"in both directions; unlimited if the summary's {near} lay within a factor of "
         f"{capacity.EQUIVALENCE:g} of 1 and the band never passed the margin; and otherwise inconclusive.",
     ]
 

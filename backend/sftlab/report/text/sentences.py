@@ -9,6 +9,7 @@ from sftlab.analysis.verdicts.findings import (
     ArchitectureFinding,
     CapacityFinding,
     ConditionContrast,
+    Correlation,
     Finding,
     GroupFinding,
     Refit,
@@ -19,6 +20,13 @@ from sftlab.report.text import notation as w
 from sftlab.report.text.labels import NOT_NAMED, Tone
 
 _LISTED_SETS = 3
+_CAUTIONS = {
+    ("own_fit_unconverged",): "The fit did not converge for {}, so no verdict was given.",
+    ("low_accuracy", "few_trials", "verbatim"): "Low accuracy or few trials weaken the results for {}.",
+    ("errors_censored",): "Errors were censored on request, which can bias the capacity of {}.",
+    ("confounded",): "Cells that are compared came from different sessions for {}, so practice may account "
+    "for the differences.",
+}
 _CAPACITY = {
     "limited": "Capacity is limited: responses are slower than independent parallel channels predict.",
     "super": "Capacity is super: responses are faster than independent parallel channels predict.",
@@ -62,11 +70,19 @@ def influence(found: ArchitectureFinding) -> Statement:
     )
 
 
+def _mic(found: ArchitectureFinding, unit: str) -> str:
+    digits = w.time_digits(unit)
+    area = w.estimate(found.mic, digits, unit)
+    if found.mic_limit is not None:
+        return (
+            f"A limit cuts the MIC off at {w.number(found.mic_limit, digits)} {unit}; up to there it is "
+            f"{area}."
+        )
+    return f"MIC = {area}, P(MIC > 0) {w.equals(w.probability(found.mic_positive))}."
+
+
 def architecture(found: ArchitectureFinding, unit: str) -> Statement:
-    mic = (
-        f"MIC = {w.estimate(found.mic, w.time_digits(unit), unit)}, "
-        f"P(MIC > 0) {w.equals(w.probability(found.mic_positive))}."
-    )
+    mic = _mic(found, unit)
     if found.best is None:
         answer = "No architecture is named, because selective influence is violated."
         return Statement(NOT_NAMED, "problem", answer, f"The SIC has no signature without it. {mic}")
@@ -92,11 +108,35 @@ def departures(found: CapacityFinding, unit: str) -> list[str]:
     ]
 
 
-def capacity(found: CapacityFinding, unit: str) -> Statement:
-    evidence = f"Average C = {w.estimate(found.summary)}."
+def _correlation(found: Correlation) -> str:
+    if not found.possible:
+        return "No correlation between unlimited channels, through base time or attention, could explain it."
+    limits = f"95% CrI [{w.share(found.lower)}, {w.share(found.upper)}]"
+    if found.median is None:
+        return f"Unlimited channels would give it only if they were almost perfectly correlated, {limits}."
+    return (
+        f"Unlimited channels would give it if their times had a correlation of {w.share(found.median)}, "
+        f"{limits}."
+    )
+
+
+def capacity(person: Finding, found: CapacityFinding, unit: str) -> Statement:
+    tone: Tone = "open" if found.verdict == "inconclusive" else "clear"
+    if person.capacity_summary is None:
+        each = (
+            f"{w.estimate(own.summary)} if it was {own.task or 'exhaustive'}" for own in person.capacities
+        )
+        evidence = f"That holds whichever the task was. Average C = {', and '.join(each)}."
+        return Statement(found.verdict, tone, _CAPACITY[found.verdict], evidence)
+    evidence = (
+        f"Average C{' of the “no” responses' * (found.function == 'c_no')} = {w.estimate(found.summary)}."
+    )
+    if person.capacities:
+        evidence += f" That is for a {found.task} task; the verdict holds for the other OR task too."
     if found.departures:
         evidence += f" The simultaneous band lies {w.listing(departures(found, unit))}."
-    tone: Tone = "open" if found.verdict == "inconclusive" else "clear"
+    if found.correlation:
+        evidence += f" {_correlation(found.correlation)}"
     return Statement(found.verdict, tone, _CAPACITY[found.verdict], evidence)
 
 
@@ -127,7 +167,11 @@ def statements(found: Finding, unit: str) -> dict[str, Statement]:
         said["architecture"] = architecture(found.architecture, unit)
         said["influence"] = influence(found.architecture)
     if found.capacity:
-        said["capacity"] = capacity(found.capacity, unit)
+        said["capacity"] = capacity(found, found.capacity, unit)
+    elif found.open_tasks:
+        answer = "The capacity verdict is withheld, because it depends on the task."
+        each = (f"{own.verdict} if the task was {own.task or 'exhaustive'}" for own in found.capacities)
+        said["capacity"] = Statement(labels.WITHHELD, "open", answer, f"It would be {w.listing(each)}.")
     return said
 
 
@@ -181,15 +225,14 @@ def _group_architecture(
     return Statement("Architecture", "clear", f"The architecture is {_tally(counts)}.", " ".join(evidence))
 
 
-def _group_capacity(people: list[CapacityFinding], group: GroupFinding | None) -> Statement:
+def _group_capacity(verdicts: list[str], group: GroupFinding | None) -> Statement:
     evidence = ""
     if group and group.capacity:
         evidence = (
             f"Population average C = {w.estimate(group.capacity.mean)}; "
             f"a new participant's would lie in {w.interval(group.capacity.new_participant)}."
         )
-    counts = Counter(str(found.verdict) for found in people)
-    return Statement("Capacity", "clear", f"Capacity is {_tally(counts)}.", evidence)
+    return Statement("Capacity", "clear", f"Capacity is {_tally(Counter(verdicts))}.", evidence)
 
 
 def condition(result: Result, name: str) -> list[Statement]:
@@ -206,7 +249,7 @@ def condition(result: Result, name: str) -> list[Statement]:
     said = []
     if architectures := [found.architecture for found in people if found.architecture]:
         said.append(_group_architecture(architectures, group, result.dataset.unit))
-    if capacities := [found.capacity for found in people if found.capacity]:
+    if capacities := [label.word for found in people if (label := labels.capacity(found))]:
         said.append(_group_capacity(capacities, group))
     return said
 
@@ -225,6 +268,23 @@ def contrast(found: ConditionContrast, unit: str) -> str:
     )
 
 
+def names(people: list[Finding]) -> str:
+    return (
+        w.listing(found.subject for found in people)
+        if len(people) <= 10
+        else w.counted(len(people), "participant")
+    )
+
+
+def shared_cautions(people: list[Finding]) -> list[str]:
+    """What weakens the results, and whose."""
+    return [
+        sentence.format(names(named))
+        for kinds, sentence in _CAUTIONS.items()
+        if (named := [found for found in people if any(remark.kind in kinds for remark in found.cautions)])
+    ]
+
+
 def shared_notes(people: list[Finding]) -> list[str]:
     """What could not be computed, and for how many if not for all."""
     counts = Counter(note for found in people for note in remarks.said(found.omissions))
@@ -240,7 +300,7 @@ def _classical(result: Result, name: str) -> list[Statement]:
     if counts := Counter(found.word for found in map(labels.classical_architecture, people) if found):
         answer = f"By the classical tests, the architecture is {_tally(counts)}."
         said.append(Statement("Architecture", "clear", answer))
-    if capacities := Counter(str(own.capacity) for own in people if own.capacity):
+    if capacities := Counter(found.word for found in map(labels.classical_capacity, people) if found):
         said.append(
             Statement("Capacity", "clear", f"By the classical test, capacity is {_tally(capacities)}.")
         )

@@ -1,0 +1,166 @@
+"""One participant's trials as every analysis sees them: at one speed, with errors read as the task asks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from sftlab.core import outcomes
+from sftlab.core.cells import Cell, Cells, Rule, Sample, estimable
+from sftlab.core.distribution import Distribution
+from sftlab.core.functionals import FUNCTIONALS
+from sftlab.core.outcomes import Treatment
+from sftlab.core.practice import Practice
+from sftlab.core.tasks import RULE_OF, Task, possible_tasks
+from sftlab.core.terms import CAPACITY_OF, Term, terms
+from sftlab.core.unfinished import rare_responses, with_errors, with_open_tail
+
+CAPACITY_IN: dict[Task, str] = {
+    "detection": "c_or",
+    "choice": "c_or",
+    "exhaustive": "c_and",
+    "conjunction": "c_no",
+}
+
+Fitted = Mapping[Cell, Distribution]
+"""Posterior draws for each cell that has enough correct responses."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The cells under one `task`, each by its treatment. The responses of `guesses` are the false alarms."""
+
+    task: Task | None
+    treatments: dict[Cell, Treatment]
+    cells: Cells
+    guesses: Sample | None = None
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """The posterior of a reading."""
+
+    cells: Fitted
+    guesses: Distribution | None = None
+
+
+@dataclass(frozen=True)
+class Observed:
+    """`recorded` are the trials as they were read. `errors` says how a model is fitted to them.
+
+    Of the tasks that are possible, curves are shown under the `preferred` one. A result of release 1.0.0 is
+    `literal`: it knew no task, and its curves stay as they were.
+    """
+
+    recorded: Cells
+    rule: Rule | None = None
+    task: Task | None = None
+    practice: Practice | None = None
+    errors: Literal["omit", "censor"] = "omit"
+    seed: int = 1
+    preferred: Task | None = None
+    literal: bool = False
+    _readings: dict[Task | None, Reading] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @cached_property
+    def cells(self) -> Cells:
+        """Every cell, at the speed of the average session."""
+        practice = self.practice
+        return {c: practice.undone(each) for c, each in self.recorded.items()} if practice else self.recorded
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """The one declared, or those that the design may have had."""
+        if self.literal or self.rule == "stst":
+            return []
+        return [self.task] if self.task else possible_tasks(self.rule, self.recorded)
+
+    @property
+    def capacities(self) -> list[str]:
+        """The coefficient to judge, or two if the task is open and decides between them."""
+        if self.tasks:
+            return list(dict.fromkeys(CAPACITY_IN[task] for task in self.tasks))
+        return [CAPACITY_OF[self.rule]] if self.rule else []
+
+    def allows(self, function: str) -> bool:
+        """False if the function would compare cells that call for different responses under every task."""
+        functional = FUNCTIONALS[function]
+        base = functional.base or function
+        if functional.of_no:
+            return "conjunction" in self.tasks
+        if functional.rule is None or base == "conflict_contrast":
+            return True
+        if "conjunction" in self.tasks:
+            return functional.rule == "and" and "exhaustive" in self.tasks
+        return base != "c_id" or self.task in (None, "exhaustive")
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [term for term in terms(estimable(self.cells)) if self.allows(term.function)]
+
+    def readings(self, function: str = "survivor") -> list[Reading]:
+        """Those under which a function has to be judged; it is shown under the first.
+
+        A cell's own curves, and the SIC, are those of correct responses unless a task is declared.
+        """
+        functional = FUNCTIONALS[function]
+        tasks: list[Task | None] = [None]
+        if self.literal or self.rule == "stst":
+            pass
+        elif functional.of_no or (functional.rule == "or" and "conjunction" in self.tasks):
+            tasks = ["conjunction"]
+        elif functional.rule is None or (self.task and RULE_OF[self.task] == functional.rule):
+            tasks = [self.task]
+        elif functional.rule == "or":
+            tasks = [*sorted(possible_tasks("or", ()), key=lambda task: task != self.preferred)]
+        return list(map(self.reading, tasks))
+
+    def reading(self, task: Task | None) -> Reading:
+        if task not in self._readings:
+            self._readings[task] = self._read(task)
+        return self._readings[task]
+
+    def _read(self, task: Task | None) -> Reading:
+        usable = estimable(self.cells)
+        how: dict[Cell, Treatment] = {
+            cell: "censor" if self.errors == "censor" else outcomes.treatment(task, cell) for cell in usable
+        }
+        if self.literal:
+            return Reading(task, how, usable)
+        horizon = max(float(sample.rt[-1]) for sample in self.cells.values())
+        cells = {cell: outcomes.treated(sample, how[cell], horizon) for cell, sample in usable.items()}
+        # The race's response is wrong on trials with no target; that of the "no" side, on those with all.
+        source = [
+            sample
+            for cell, sample in self.cells.items()
+            if (min(cell) > 0 if task == "conjunction" else task in ("detection", "choice") and not any(cell))
+        ]
+        if not any(sample.error.any() for sample in source):
+            return Reading(task, how, cells)
+        wrong: Treatment = "censor" if task == "choice" else "miss"
+        return Reading(task, how, cells, outcomes.wrong_responses(Sample.join(source), wrong, horizon))
+
+    @property
+    def to_fit(self) -> Cells:
+        """What a model is given. One fit serves every task, since errors can be brought in afterwards."""
+        return self.reading(None).cells
+
+    def drawn(self, reading: Reading, fitted: Fitted) -> Drawn:
+        if self.literal or not fitted:
+            return Drawn(fitted)
+        cells = {}
+        for cell, draws in fitted.items():
+            rng = np.random.default_rng([self.seed, *(level + 2 for level in cell)])
+            cells[cell] = with_open_tail(draws, self.to_fit[cell], rng)
+            if self.errors == "omit":
+                cells[cell] = with_errors(cells[cell], self.cells[cell], reading.treatments[cell], rng)
+        if reading.guesses is None:
+            return Drawn(cells)
+        return Drawn(cells, rare_responses(reading.guesses, draws, np.random.default_rng(self.seed)))
+
+    @property
+    def is_errorless(self) -> bool:
+        """Then all readings are the same."""
+        return not any(sample.error.any() for sample in self.recorded.values())

@@ -1,0 +1,125 @@
+"""Posterior draws of what a fit to correct responses leaves out: errors, false alarms and a cut-off tail."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from sftlab.core.cells import Array, Sample
+from sftlab.core.distribution import Distribution
+from sftlab.core.outcomes import Treatment, limit_of, settled
+
+TAIL_SD = 0.7
+"""The SD of the log of the factor by which a hazard beyond a limit may differ from the one before it."""
+
+_GROUPS = 16
+
+
+def _grouped(values: Array) -> list[Array]:
+    """Runs of neighbouring values, so that the cost does not grow with the number of trials."""
+    return np.array_split(values, min(_GROUPS, len(values)))
+
+
+@dataclass(frozen=True)
+class _WithErrors(Distribution):
+    """The hazard of a correct response among all trials that are still under way.
+
+    A share p of trials ends correctly, with survivor S, and q(t) ends in an error after t. So the hazard is
+    p f / (p S + q). `later` (draws, E + 1) is q before each of the error `times` (E,), and after the last.
+    """
+
+    correct: Distribution
+    times: Array
+    later: Array
+
+    def _parts(self, t: Array) -> tuple[Array, Array]:
+        remaining = (1 - self.later[:, :1]) * np.exp(-self.correct.cumulative_hazard(t), dtype=float) + 1e-300
+        return remaining, self.later[:, self.times.searchsorted(t, "right")]
+
+    @cached_property
+    def _removed(self) -> Array:
+        """What the errors up to each time take from ln(p S + q), which is no hazard of a correct response."""
+        if not len(self.times):
+            return np.zeros_like(self.later)
+        remaining, after = self._parts(self.times)
+        steps = np.log((remaining + after) / (remaining + self.later[:, :-1]))
+        return np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+
+    def cumulative_hazard(self, t: Array) -> Array:
+        removed = self._removed[:, self.times.searchsorted(t, "right")]
+        return np.maximum(removed - np.log(np.add(*self._parts(t))), 0).astype(np.float32)
+
+    def hazard(self, t: Array) -> Array:
+        remaining, errors = self._parts(t)
+        return self.correct.hazard(t) * remaining / (remaining + errors)
+
+
+def _draws(fitted: Distribution) -> int:
+    return len(fitted.cumulative_hazard(np.ones(1)))
+
+
+def with_errors(correct: Distribution, sample: Sample, how: Treatment, rng: Generator) -> Distribution:
+    """From draws of the correct responses' distribution, with Dirichlet draws of the errors' shares."""
+    if how == "omit" or not sample.error.any():
+        return correct
+    sample = settled(sample)
+    errors = sample.rt[sample.error]
+    if how == "miss":
+        times, counts = np.empty(0), np.array([len(errors)])
+    else:
+        means = np.concatenate([np.full(len(run), run.mean()) for run in _grouped(errors)])
+        times, counts = np.unique(means, return_counts=True)
+    shares = rng.dirichlet([*counts, len(sample.rt) - len(errors)], _draws(correct))[:, :-1]
+    later = np.cumsum(shares[:, ::-1], axis=1)[:, ::-1]
+    return _WithErrors(correct, times, np.pad(later, ((0, 0), (0, len(times) + 1 - len(counts)))))
+
+
+@dataclass(frozen=True)
+class _Steps(Distribution):
+    """H, shape (draws, J), at ascending `times` (J,), and straight between them."""
+
+    times: Array
+    values: Array
+
+    def cumulative_hazard(self, t: Array) -> Array:
+        place = np.interp(t, self.times, np.arange(len(self.times)))
+        below = np.minimum(place.astype(int), len(self.times) - 2)
+        return self.values[:, below] + (place - below) * np.diff(self.values)[:, below]
+
+
+def rare_responses(sample: Sample, like: Distribution, rng: Generator) -> Distribution:
+    """Responses too few for a smooth fit: gamma draws of the Nelson-Aalen steps, as many as `like` has."""
+    rt, steps = sample.correct_rt, _grouped(1 / np.arange(len(sample.rt), 0, -1)[sample.correct])
+    counts = np.array([len(run) for run in steps])
+    rises = rng.gamma(counts, [run.mean() for run in steps], (_draws(like), len(counts)))
+    times = np.concatenate([[np.nextafter(rt[0], 0)], rt[np.cumsum(counts) - 1]])
+    return _Steps(times, np.cumsum(np.pad(rises, ((0, 0), (1, 0))), axis=1))
+
+
+@dataclass(frozen=True)
+class _OpenTail(Distribution):
+    """As fitted up to `limit`, and with a constant hazard, shape (draws, 1), beyond it."""
+
+    fitted: Distribution
+    limit: float
+    rate: Array
+
+    def cumulative_hazard(self, t: Array) -> Array:
+        beyond = np.maximum(t - self.limit, 0).astype(self.rate.dtype)
+        return self.fitted.cumulative_hazard(np.minimum(t, self.limit)) + self.rate * beyond
+
+    def hazard(self, t: Array) -> Array:
+        return np.where(t > self.limit, self.rate, self.fitted.hazard(t))
+
+
+def with_open_tail(fitted: Distribution, sample: Sample, rng: Generator) -> Distribution:
+    """Past the last trial of a censored cell the fit knows nothing, so the hazard there is left uncertain.
+
+    It is that over the last quarter of the responses, times a log-normal factor for each draw.
+    """
+    limit, start = limit_of(sample, 0), float(np.quantile(sample.correct_rt, 0.75))
+    if not start < limit < np.inf:
+        return fitted
+    rate = np.diff(fitted.cumulative_hazard(np.array([start, limit]))) / (limit - start)
+    return _OpenTail(fitted, limit, rate * rng.lognormal(0, TAIL_SD, rate.shape).astype(rate.dtype))

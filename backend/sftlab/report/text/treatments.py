@@ -1,0 +1,92 @@
+"""The paragraph of a methods section on errors, limits and sessions."""
+
+from collections.abc import Iterator
+
+from sftlab.analysis.observed import Observed
+from sftlab.analysis.result import Result
+from sftlab.core import practice
+from sftlab.core.outcomes import CUT_SHARE
+from sftlab.core.tasks import Task
+from sftlab.core.unfinished import TAIL_SD
+from sftlab.report.text import notation as w
+
+_ERRORS: dict[Task | None, str] = {
+    "detection": "a miss counted as a trial that never finished",
+    "choice": "an error was censored at its response time",
+    "exhaustive": "errors were left out",
+    "conjunction": "errors were left out of the “yes” cells, and in the “no” cells counted as trials that "
+    "never finished",
+    None: "errors were left out",
+}
+
+
+def _on_task(name: str, people: list[Observed]) -> Iterator[str]:
+    task, tasks = people[0].task, list(dict.fromkeys(task for each in people for task in each.tasks))
+    erred = not all(each.is_errorless for each in people)
+    if people[0].errors == "censor" and erred:
+        yield f"In condition {name}, every error was censored at its response time."
+    elif task:
+        yield f"Condition {name} was {'an' if task == 'exhaustive' else 'a'} {task} task" + (
+            f", so {_ERRORS[task if tasks else None]}." if erred else "."
+        )
+    elif len(tasks) > 1 and (erred or "conjunction" in tasks):
+        ways = w.listing(f"{each}{f' ({_ERRORS[each]})' * erred}" for each in tasks)
+        yield (
+            f"No task was declared for condition {name}. Its capacity was judged under both {ways}, and a "
+            "verdict was given only where the two agreed."
+        )
+    elif erred:
+        yield f"In condition {name}, errors were left out."
+    if task == "conjunction":
+        yield (
+            "Its capacity was that of the “no” responses: trials with no target against those with one, by "
+            "the OR coefficient."
+        )
+    if any(reading.guesses for each in people for name in each.capacities for reading in each.readings(name)):
+        yield (
+            "The cumulative hazard of false alarms was added to that of the redundant cell, which they enter "
+            "once and the single-target cells twice."
+        )
+
+
+def _on_limits(result: Result) -> Iterator[str]:
+    dataset = result.dataset
+    censored, removed = int(dataset.trials["timeout"].sum()), 0 if dataset.slow is None else len(dataset.slow)
+    if censored:
+        yield f"We treated {w.counted(censored, 'trial')} as right-censored at a deadline or upper limit."
+    if removed:
+        yield (
+            f"The verdicts and their tests still counted {w.counted(removed, 'removed slow trial')} as "
+            "censored."
+        )
+    if (censored or removed) and result.posterior:
+        yield (
+            "Past a cell's limit its hazard was left uncertain: that of the last quarter of its responses, "
+            f"times a log-normal factor (SD = {TAIL_SD:g})."
+        )
+    if any(
+        r.kind == "cut_at" for own in result.classical.participants for t in own.results for r in t.remarks
+    ):
+        yield f"Where a limit cut off over {CUT_SHARE:.0%} of a cell, the MIC stops there and was not tested."
+
+
+def _on_sessions(result: Result) -> Iterator[str]:
+    found = [each.practice for each in result.findings.participants if each.practice]
+    if found and result.options.sessions == "pool":
+        yield "Sessions were pooled as they were."
+    elif found:
+        yield (
+            f"Where a participant's sessions differed in speed (p < {w.share(practice.LEVEL)} in a two-way "
+            f"analysis of log RT by cell and session: {sum(each.adjusts for each in found)} of {len(found)} "
+            "cases), each session's RTs were rescaled about a common origin to the speed of the average one."
+        )
+
+
+def paragraph(result: Result) -> str:
+    if result.findings.literal:
+        return ""
+    conditions: dict[str, list[Observed]] = {}
+    for key in result.dataset.groups:
+        conditions.setdefault(key.condition, []).append(result.observed(*key))
+    tasks = (sentence for each in conditions.items() for sentence in _on_task(*each))
+    return " ".join([*_on_limits(result), *_on_sessions(result), *tasks])

@@ -10,8 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from sftlab.analysis.classical import statistics, study
+from sftlab.analysis.classical import statistics
 from sftlab.analysis.curves import empirical
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
 from sftlab.analysis.verdicts.bounds import violations
@@ -60,7 +61,9 @@ CASES: dict[str, tuple[Callable[[Cell], int], Callable[[Array], Sample]]] = {
 
 
 def _named(cells: Cells) -> dict[str, tuple[float, float]]:
-    return {each.name: (test.value, test.p_value) for each, test in statistics.statistics(cells).items()}
+    return {
+        each.name: (test.value, test.p_value) for each, test in statistics.statistics(Observed(cells)).items()
+    }
 
 
 def capacity_level(runs: int) -> None:
@@ -99,7 +102,12 @@ def violation_rates(runs: int) -> None:
         dataset, rates = read(simulate(truth, runs, 200), unit="s"), []
         for model in ("none", "smooth"):
             result = analyze(dataset, Options(model=model))
-            called = [violations(result, *key).set_index("bound").violated[bound] for key in dataset.groups]
+            called = [
+                row.violated
+                for key in dataset.groups
+                for row in violations(result.observed(*key), result.fitted(*key))
+                if row.bound == bound
+            ]
             rates.append(f"{np.mean(called):.3f}")
         print(f"| {name} | {bound} | {' | '.join(rates)} |")
 
@@ -137,12 +145,12 @@ def speed(path: str | None) -> None:
     print("\n| Input | Tests, CPU s | Curves of H, K, capacity and SIC, CPU s |\n|---|---|---|")
     for trials in (1_000, 10_000, 100_000):
         cells = UNLIMITED["or"].experiment(trials, RNG)
-        tests = _cpu_seconds(partial(statistics.statistics, cells))
+        tests = _cpu_seconds(partial(_named, cells))
         curves = _cpu_seconds(partial(empirical.curves, cells, CURVES))
         print(f"| {trials} trials a cell | {tests:.3f} | {curves:.3f} |")
     if path:
         dataset = read(path)
-        tests = _cpu_seconds(lambda: study.run(dataset, 0.05))
+        tests = _cpu_seconds(lambda: analyze(dataset, Options(model="none")))
         curves = _cpu_seconds(lambda: [empirical.curves(cells, CURVES) for cells in dataset.groups.values()])
         print(f"| {path} | {tests:.3f} | {curves:.3f} |")
 

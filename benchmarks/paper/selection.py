@@ -6,6 +6,8 @@ import numpy as np
 
 from benchmarks.markdown import table
 from sftlab.analysis.fit.null_comparison import compare
+from sftlab.analysis.options import Options
+from sftlab.analysis.pipeline import observe
 from sftlab.core.simulation.systems import System, system
 from sftlab.data.load import read
 from sftlab.models.paper.options import PaperOptions
@@ -38,7 +40,9 @@ def measure(case: Case, rng: np.random.Generator) -> list[object]:
         for i in range(case.participants)
         for cell in case.truth.cells
     )
-    found, diagnostics = compare(read(trials, unit="s"), PaperOptions(), available_cores(), silent)
+    found, diagnostics = compare(
+        observe(read(trials, unit="s"), Options()), 1, PaperOptions(), available_cores(), silent
+    )
     assert diagnostics
     right = [((found[f"{name}_difference"] < 0) == case.null_is_true).mean() for name in ("waic", "loo")]
     wrong = (found["clear"] & ((found["favoured"] == "null") != case.null_is_true)).mean()

@@ -12,6 +12,7 @@ from playwright.sync_api import Page, sync_playwright
 import sftlab
 from benchmarks.speed.meter import Rows, peak_memory, seconds, timed
 from sftlab.analysis.classical.study import run as run_classical
+from sftlab.analysis.pipeline import observe
 from sftlab.analysis.verdicts.participant import judge
 from sftlab.data.wizard.review import review
 from sftlab.report.exports import files
@@ -32,10 +33,10 @@ def python(file: Path, folder: Path) -> Rows:
     result = analysis.result
     rows["– of which Stan"] = seconds(result.diagnostics.sampling_seconds)
     with timed(rows, "– of which classical tests"):
-        run_classical(dataset, result.options.alpha)
+        run_classical(dataset, observe(dataset, result.options), result.classical.levels)
     with timed(rows, "– of which verdicts"):
-        for key, cells in dataset.groups.items():
-            judge(key, cells, dataset.rules[key[1]], result.distributions(*key))
+        for key in dataset.groups:
+            judge(key, result.observed(*key), result.fitted(*key))
     for name in ("curves.csv", "report.html", "methods.txt", "bundle.zip"):
         with timed(rows, f"`{name}`"):
             files.get(result, name).make(result)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammainc, gammaincc
 
+from benchmarks.verdicts import trialwise
 from sftlab.core.architectures import Architecture
 from sftlab.core.cells import SIC_CELLS, Array
 from sftlab.core.simulation.processes import Either, Gamma, Normal, Process, Sum, Wald
@@ -111,3 +112,17 @@ FAMILIES: dict[str, Family] = {
     "frame-rounded": framed,
     "ballistic": ballistic,
 }
+"""Those whose true curves are known."""
+
+DEVELOPED = FAMILIES | {
+    "shared attention": trialwise.attention,
+    "variable base time": trialwise.slow_hands,
+    "log-normal": trialwise.log_normal,
+}
+"""The families on which the architecture verdict was developed."""
+
+UNSEEN: dict[str, Family] = {
+    "linear ballistic": trialwise.linear_ballistic,
+    "wavering counters": trialwise.wavering_counters,
+}
+"""First run when the verdict was final."""

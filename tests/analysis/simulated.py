@@ -3,8 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.verdicts.participant import judge
+from sftlab.core import practice
+from sftlab.core.keys import Key
 from sftlab.core.simulation.systems import factorial, system
 from sftlab.data.load import read
 from sftlab.models.smooth.model import approximate_fit
@@ -36,7 +40,12 @@ def result_of(trials, unit="s", **options):
     return analyze(read(trials, unit=unit), Options(model="none", **options))
 
 
-def fitted(system, trials, seed=1):
-    rng = np.random.default_rng(seed)
-    cells = system.experiment(trials, rng)
-    return cells, approximate_fit(cells, 400, rng)
+def finding(cells, rule=None, task=None, seed=1, key=None):
+    """The verdicts on these trials, from the quick approximation of the smooth model."""
+    observed = Observed(cells, rule, task, practice.estimate(cells))
+    fitted = approximate_fit(observed.to_fit, 400, np.random.default_rng(seed))
+    return judge(key or Key("P", "task"), observed, fitted)
+
+
+def judged(system, trials, seed=1, **how):
+    return finding(system.experiment(trials, np.random.default_rng(seed)), seed=seed, **how)

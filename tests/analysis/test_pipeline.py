@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import arviz_stats
 import numpy as np
@@ -8,8 +9,10 @@ import pandas as pd
 import pytest
 import xarray
 
+import sftlab
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
+from sftlab.cli import main
 from sftlab.core.functionals import CELL_FUNCTIONS
 from sftlab.data.load import read
 from sftlab.errors import InputError
@@ -18,7 +21,6 @@ from sftlab.models.stan import runner
 from sftlab.planning.simulation import simulate, true_curves
 from sftlab.report.exports import bundle
 from sftlab.report.exports.data_frames import participants
-from sftlab.report.text.remarks import said
 from tests.support import shared
 
 FRAME = simulate(["parallel_or", "serial_and"], trials=300).round({"RT": 4})
@@ -82,10 +84,36 @@ def test_each_refit_has_priors_of_its_own_width(monkeypatch):
     assert widths == [3, 1.5, 6]
 
 
-def test_failure_to_converge_comes_first(monkeypatch):
+def test_a_fit_that_did_not_converge_gives_no_verdict_and_every_interface_says_so(monkeypatch, tmp_path):
     monkeypatch.setattr(runner, "MAX_ATTEMPTS", 1)
-    result = analyze(read(simulate(trials=50)), Options(chains=2, draws=100))
-    assert "did not converge" in said(result.findings.cautions)[0]
+    trials = simulate(trials=50)
+    with pytest.warns(sftlab.ConvergenceWarning, match="did not converge"):
+        failed = sftlab.analyze(trials, chains=2, draws=100)
+    row = failed.participants.iloc[0]
+    assert row[["architecture", "compatible", "capacity", "mic", "capacity_summary"]].isna().all()
+    assert "did not converge" in failed.figure("sic").layout.xaxis.title.text
+
+    trials.to_csv(tmp_path / "in.csv", index=False)
+    out = tmp_path / "out"
+    assert (
+        main(["analyze", str(tmp_path / "in.csv"), "--chains", "2", "--draws", "100", "--out", str(out)]) == 3
+    )
+    for name in ("participants.csv", "curves.csv"):
+        assert not pd.read_csv(out / name)["converged"].any()
+    for name in ("findings.json", "methods.txt", "report.html"):
+        assert "did not converge" in (out / name).read_text()
+
+
+def test_only_the_participant_whose_fit_failed_loses_the_verdict(monkeypatch):
+    model = MODELS["smooth"]
+    monkeypatch.setattr(model, "fit", lambda *a, real=model.fit: replace(real(*a), failed={KEY}))
+    table = participants(analyze(read(FRAME), Options()))
+    assert table["converged"].tolist() == table["compatible"].notna().tolist() == [False, True]
+
+
+def test_what_the_import_doubts_stands_above_the_result():
+    swapped = FRAME.replace({"Channel2": {1: 2, 2: 1}})
+    assert '"high" is slower than "low"' in sftlab.analyze(swapped, model="none").findings.warnings[0]
 
 
 def test_a_participant_with_too_few_trials_stays_in_the_table():

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sftlab.analysis.classical import study
+import sftlab
 from sftlab.analysis.curves import empirical
 from sftlab.data.load import read
-from sftlab.report.exports import data_frames
 from tests.support import shared
 
 HERE = Path(__file__).parent
@@ -22,8 +21,19 @@ def untied():
     return read(HERE / "untied.csv")
 
 
+def as_sft(dataset):
+    ours = sftlab.analyze(dataset, model="none").classical
+    # Where the conventions differ, sft's value is the row whose name ends in _sft.
+    ours = ours.assign(statistic=ours.statistic.str.removesuffix("_sft"), own=ours.statistic.str.len())
+    return (
+        ours.sort_values("own")
+        .drop_duplicates(["subject", "condition", "statistic"], keep="last")
+        .sort_index()
+    )
+
+
 def beside_reference(dataset, path):
-    ours = data_frames.classical(study.run(dataset, 0.05))
+    ours = as_sft(dataset)
     keys = ["subject", "condition", "statistic"]
     return pd.read_csv(path).merge(ours, how="left", on=keys, suffixes=("_sft", ""), validate="1:1")
 
@@ -76,7 +86,7 @@ def test_dots():
 
 
 def test_word_pairs():
-    table = data_frames.classical(study.run(read(shared("labs/word-pairs/ANDsd3.txt"), unit="ms"), 0.05))
+    table = as_sft(read(shared("labs/word-pairs/ANDsd3.txt"), unit="ms"))
     published = pd.read_csv(shared("labs/word-pairs/ANDczSD3.txt"), sep="\t").cz
     assert len(published) == 46
     np.testing.assert_allclose(table.value[table.statistic == "cz_and"], published, rtol=0, atol=0.05)

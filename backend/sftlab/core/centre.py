@@ -1,18 +1,17 @@
 """The parametric shape on which a cell's smooth hazard is centred."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import boxcox, log_ndtr, ndtr, ndtri
+from scipy.special import boxcox, log_ndtr, ndtr
 
+from sftlab.core.blocks import block_starts
 from sftlab.core.cells import Array
 from sftlab.core.distribution import Distribution
 
 _GAPS = np.geomspace(0.1, 10, 24)
 _POWERS = np.array([0, 1 / 3])
-_POINTS = 80
 _STRAY_TRIALS = 0.25
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
@@ -57,16 +56,9 @@ class Centre(Distribution):
         return (1 - self.never) * density / self.survivor(t)
 
 
-@lru_cache(maxsize=1024)
-def _blocks(n: int) -> NDArray[np.intp]:
-    """Starts of runs of ranks that stand in for n trials: single trials in the tails, many in the middle."""
-    reach = -ndtri(0.5 / n)
-    return np.unique((n * ndtr(np.linspace(-reach, reach, _POINTS))).astype(int))
-
-
 def _condensed(times: Array) -> tuple[Array, NDArray[np.intp]]:
     """The middle of each block of ascending times, and its size."""
-    starts = _blocks(len(times)) if len(times) else np.zeros(0, np.intp)
+    starts = block_starts(len(times)) if len(times) else np.zeros(0, np.intp)
     weight = np.diff(starts, append=len(times))
     return (times[starts + weight // 2] + times[starts + (weight - 1) // 2]) / 2, weight
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
+from sftlab.core.blocks import block_starts
 from sftlab.core.cells import Array, Sample
 from sftlab.core.distribution import Distribution
 from sftlab.core.outcomes import Treatment, limit_of, settled
@@ -13,12 +14,9 @@ from sftlab.core.outcomes import Treatment, limit_of, settled
 TAIL_SD = 0.7
 """The SD of the log of the factor by which a hazard beyond a limit may differ from the one before it."""
 
-_GROUPS = 16
-
 
 def _grouped(values: Array) -> list[Array]:
-    """Runs of neighbouring values, so that the cost does not grow with the number of trials."""
-    return np.array_split(values, min(_GROUPS, len(values)))
+    return np.split(values, block_starts(len(values))[1:])
 
 
 @dataclass(frozen=True)

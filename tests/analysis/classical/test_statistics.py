@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from sftlab.analysis.classical import statistics
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding, Findings
+from sftlab.analysis.observed import Observed
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding, Estimate, Findings
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS, Sample
 from sftlab.core.simulation.systems import System, system
@@ -20,7 +21,7 @@ from tests.analysis.simulated import RACE, frame, result_of
 
 
 def named(cells):
-    return {each.name: result for each, result in statistics.statistics(cells).items()}
+    return {each.name: result for each, result in statistics.statistics(Observed(cells)).items()}
 
 
 def note(result):
@@ -77,7 +78,15 @@ def test_the_group_test_is_a_two_sided_t_test_at_the_chosen_alpha():
     assert (group.t["cz_or"], group.p_value["cz_or"]) == pytest.approx((expected.statistic, expected.pvalue))
     assert (group.above["cz_and"], group.below["cz_and"]) == (5, 0)
     assert people.p_value.between(0.05, 0.33).any()
-    assert people.significant.equals(people.p_value < 0.33)
+    assert people.significant.equals((people.p_value < 0.33) & (people.statistic != "mic_art"))
+
+
+def test_the_sic_tests_have_a_level_of_their_own():
+    trials = frame({str(i): system("serial_or") for i in range(20)}, 40)
+    rows = tables_of(result_of(trials, sic_alpha=0.33))["classical"].query("0.05 < p_value < 0.33")
+    assert set(rows.statistic[rows.significant]) == {"d_plus", "d_minus"}
+    assert rows.significant[rows.statistic.str.startswith("d_")].all()
+    assert not rows.significant.all()
 
 
 def test_every_statistic_has_its_own_title_and_art_its_caveat():
@@ -113,13 +122,16 @@ def test_timeouts_count_as_slow_trials_in_the_dominance_tests():
     cells[1, 1] = Sample.of(np.append(rt, np.full(50, 0.7)), timeout=np.arange(100) >= 50)
     rows = named(cells)
     assert rows["hl_faster_than_ll"].value == pytest.approx(0.5)
-    assert "Timeouts (50)" in note(rows["mic_anova"])
+    assert "up to the limit at 0.7," in note(rows["mic_anova"])
+    assert rows["mic_anova"].value == pytest.approx((0.7 - rt.mean()) / 2)
+    assert np.isnan(rows["mic_anova"].p_value)
 
 
 def test_the_summary_keeps_the_true_architecture_whatever_art_says():
     result = result_of(frame({name: system(name) for name in ARCHITECTURES}, 800))
     summary = tables_of(result)["classical_summary"].set_index("subject")
-    assert by_statistic(result, "serial_or").significant["mic_art"]
+    art = by_statistic(result, "serial_or").loc["mic_art"]
+    assert (art.p_value < 0.001, art.significant) == (True, False)
     assert all(name in summary.compatible[name].split("|") for name in ARCHITECTURES)
     assert summary.compatible["serial_or"].split("|") == list(ARCHITECTURES)
     assert summary.compatible["parallel_and"] == "parallel_and"
@@ -154,7 +166,9 @@ def test_disagreements(influence, compatible, capacity, expected):
         "architecture": ArchitectureFinding.model_construct(
             selective_influence=influence, compatible=compatible, best=next(iter(compatible), None)
         ),
-        "capacity": CapacityFinding.model_construct(verdict=capacity),
+        "capacity": CapacityFinding.model_construct(
+            verdict=capacity, function="c_or", summary=Estimate(median=0.5, lower=0.4, upper=0.6)
+        ),
     }
     findings = Findings(participants=[result.finding("P", "OR").model_copy(update=verdicts)])
     sentences = disagreements(replace(result, findings=findings), "P", "OR")

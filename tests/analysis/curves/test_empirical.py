@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from sftlab.analysis.curves import empirical
+from sftlab.analysis.observed import Observed
 from sftlab.core.cells import Sample
 from sftlab.core.distribution import mix
+from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.terms import terms
 from sftlab.report.text import omissions
 from tests.analysis.simulated import RACE
@@ -40,9 +42,9 @@ def test_every_function_on_offer_draws_with_errors_timeouts_and_ties(band):
     for cell in [(2, 2), (2, 0), (0, 2), (0, 0), (2, -1), (-1, 2), (2, -2), (-2, 2)]:
         rt = RACE.sample((2, 0), 60, rng).round(2)
         cells[cell] = Sample.of(rt.clip(max=0.55), rng.random(60) < 0.7, rt > 0.55)
-    offered = empirical.functions(cells)
+    offered = empirical.functions(Observed(cells))
     assert set(empirical.EMPIRICAL) - set(offered) == {"sic"} | {
-        n for n in empirical.EMPIRICAL if "subsets" in n
+        n for n in empirical.EMPIRICAL if "subsets" in n or FUNCTIONALS[empirical.base_of(n)].of_no
     }
     curves = empirical.curves(cells, offered, level=0.95, band=band)
     assert {curve.function for curve in curves} == set(offered)
@@ -58,7 +60,7 @@ def test_every_function_on_offer_draws_with_errors_timeouts_and_ties(band):
 
 def test_assessments_of_errors_are_explained_when_there_are_none():
     cells = RACE.experiment(50, np.random.default_rng(4))
-    offered = empirical.functions(cells)
+    offered = empirical.functions(Observed(cells))
     assert "assessment_or_detection_correct_fast" in offered
     assert not any("incorrect" in name or name == "hazard" for name in offered)
-    assert "10 errors" in omissions.of_curves(cells)[0]
+    assert "10 errors" in omissions.of_curves(Observed(cells))[0]

@@ -4,7 +4,7 @@ import pytest
 
 from sftlab.analysis.fit import null_comparison
 from sftlab.analysis.options import Options
-from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.pipeline import analyze, observe
 from sftlab.analysis.verdicts import extremes
 from sftlab.core.simulation.systems import BATTERY_CHANNEL, factorial
 from sftlab.data.load import read
@@ -18,9 +18,13 @@ SETTINGS = PaperOptions()
 PAPER = Options(model="paper")
 
 
+def compare(trials, **reading):
+    return null_comparison.compare(observe(read(trials, unit="s", **reading), PAPER), 1, SETTINGS, 2, silent)
+
+
 def test_with_no_rule_each_null_wins_where_it_is_true():
     trials = simulate(["study1_model1", "study1_model4"], trials=500).assign(Condition="task")
-    table, diagnostics = null_comparison.compare(read(trials, unit="s"), SETTINGS, 2, silent)
+    table, diagnostics = compare(trials)
     assert diagnostics.converged
     assert table["rule"].tolist() == ["or", "and"] * 2
     assert table["favoured"].tolist() == ["null", "full", "full", "null"]
@@ -44,16 +48,14 @@ def test_unbalanced_salience_does_not_make_a_true_race_lose():
         for name, size in designs.items()
         for cell in race.cells
     )
-    table, _ = null_comparison.compare(read(trials, unit="s"), SETTINGS, 2, silent)
+    table, _ = compare(trials)
     assert table["salience"].tolist() == ["pooled", "matched"]
     assert table["trials"].tolist() == [1600, 1400]
     assert table["favoured"].tolist() == ["null", "null"]
 
 
 def test_no_capacity_cells_means_no_comparison():
-    table, diagnostics = null_comparison.compare(
-        read(simulate("study2_coactive"), unit="s"), SETTINGS, 2, silent
-    )
+    table, diagnostics = compare(simulate("study2_coactive"))
     assert table.empty
     assert diagnostics is None
 

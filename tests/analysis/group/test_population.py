@@ -3,11 +3,10 @@ import pytest
 
 from sftlab.analysis.group.population import judge_groups, population_draws, prevalence_draws
 from sftlab.analysis.verdicts.findings import Finding
-from sftlab.analysis.verdicts.participant import judge
 from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import with_capacity_times
 from sftlab.core.simulation.systems import SYSTEMS
-from tests.analysis.simulated import fitted
+from tests.analysis.simulated import judged
 
 
 def test_population_intervals_cover_at_their_level():
@@ -29,9 +28,8 @@ def test_certain_verdicts_give_the_dirichlet_posterior():
 
 def people(systems, condition, first=0):
     return [
-        judge(Key(f"P{i}", condition), cells, "or", posterior)
+        judged(system, 300, i + len(condition), rule="or", key=Key(f"P{i}", condition))
         for i, system in enumerate(systems, first)
-        for cells, posterior in [fitted(system, 300, i + len(condition))]
     ]
 
 

@@ -1,37 +1,34 @@
 import numpy as np
 import pytest
 
-from sftlab.analysis.verdicts.architecture import judge_architecture
-from sftlab.analysis.verdicts.capacity import judge_capacity
-from sftlab.analysis.verdicts.participant import judge, refit
+from sftlab.analysis.verdicts.capacity import _departures
+from sftlab.analysis.verdicts.participant import refit
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import HH, HL, LL, SIC_CELLS, Sample
-from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import with_capacity_times
-from sftlab.core.simulation.processes import Gamma, Normal
+from sftlab.core.simulation.processes import Gamma, Normal, Powered
 from sftlab.core.simulation.systems import SYSTEMS, System
-from sftlab.models.smooth.model import approximate_fit
 from sftlab.report.text.remarks import said
-from tests.analysis.simulated import fitted
+from tests.analysis.simulated import finding, judged
 
 
 @pytest.mark.parametrize("family", ["", "study2_"])
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_many_trials_leave_only_the_true_architecture(family, architecture):
-    found = judge_architecture(*fitted(SYSTEMS[family + architecture], 3000))
+    found = judged(SYSTEMS[family + architecture], 3000).architecture
     assert found.compatible == [architecture]
     assert found.selective_influence == "supported"
 
 
 def test_the_mic_is_the_contrast_of_means():
-    cells, posterior = fitted(SYSTEMS["parallel_or"], 2000)
+    cells = SYSTEMS["parallel_or"].experiment(2000, np.random.default_rng(1))
     ll, lh, hl, hh = (cells[cell].rt.mean() for cell in SIC_CELLS)
-    assert judge_architecture(cells, posterior).mic.median == pytest.approx(ll - lh - hl + hh, abs=0.002)
+    assert finding(cells).architecture.mic.median == pytest.approx(ll - lh - hl + hh, abs=0.002)
 
 
 def test_without_effects_nothing_is_concluded():
     system = System(dict.fromkeys(SIC_CELLS, Gamma(8, 20)), "or")
-    found = [judge_architecture(*fitted(system, 200, seed)) for seed in range(20)]
+    found = [judged(system, 200, seed).architecture for seed in range(20)]
     assert sum(len(each.compatible) >= 3 for each in found) >= 19
     assert not any(len(each.compatible) == 1 for each in found)
     assert sum(each.best == "serial_or" for each in found) < 10
@@ -39,22 +36,19 @@ def test_without_effects_nothing_is_concluded():
 
 def test_no_architecture_is_named_when_high_salience_is_slower():
     cells = SYSTEMS["serial_and"].cells
-    found = judge_architecture(*fitted(System({**cells, HH: cells[HL], HL: cells[HH]}, "and"), 100))
+    found = judged(System({**cells, HH: cells[HL], HL: cells[HH]}, "and"), 100).architecture
     assert (found.selective_influence, found.best, found.compatible) == ("violated", None, [])
 
 
 def test_an_sic_that_no_architecture_predicts_fits_none():
     cells = {cell: Normal(0.5, 0.05) for cell in SIC_CELLS} | {HH: Normal(0.35, 0.05), LL: Normal(0.9, 0.3)}
-    found = judge_architecture(*fitted(System(cells, "or"), 1000))
+    found = judged(System(cells, "or"), 1000).architecture
     assert (found.selective_influence, found.fits) == ("supported", False)
 
 
 def test_a_refit_says_when_a_verdict_moves():
-    limited, unlimited = (
-        judge(Key("P", "OR"), cells, "or", posterior)
-        for factor in (0.5, 1)
-        for cells, posterior in [fitted(with_capacity_times(SYSTEMS["parallel_or"], factor), 2000)]
-    )
+    systems = (with_capacity_times(SYSTEMS["parallel_or"], factor) for factor in (0.5, 1))
+    limited, unlimited = (judged(system, 2000, rule="or") for system in systems)
     assert [refit(limited, other, 2, True).moved for other in (limited, unlimited)] == [False, True]
 
 
@@ -66,7 +60,7 @@ def test_correlated_parallel_channels_are_still_parallel():
         )
         for i, j in SIC_CELLS
     }
-    assert judge_architecture(cells, approximate_fit(cells, 400, rng)).compatible == ["parallel_or"]
+    assert finding(cells).architecture.compatible == ["parallel_or"]
 
 
 @pytest.mark.parametrize("architecture", ["parallel_or", "parallel_and"])
@@ -76,7 +70,7 @@ def test_correlated_parallel_channels_are_still_parallel():
 )
 def test_capacity_verdicts(architecture, factor, trials, verdict):
     system = with_capacity_times(SYSTEMS[architecture], factor)
-    found = judge_capacity(*fitted(system, trials), system.rule)
+    found = judged(system, trials, rule=system.rule).capacity
     assert found.verdict == verdict
     assert found.summary.lower < 1.05 * factor
     assert found.summary.upper > factor / 1.05
@@ -86,20 +80,46 @@ def test_capacity_verdicts(architecture, factor, trials, verdict):
 
 def test_capacity_that_crosses_one_is_mixed():
     system = System({(1, 0): Normal(0.5, 0.05), (0, 1): Normal(0.5, 0.05), LL: Normal(0.48, 0.1)}, "or")
-    found = judge_capacity(*fitted(system, 1000), "or")
+    found = judged(system, 1000, rule="or").capacity
     assert found.verdict == "mixed"
     assert [each.direction for each in found.departures] == ["above", "below"]
 
 
+def test_capacity_that_differs_in_direction_between_saliences_is_mixed():
+    race = SYSTEMS["parallel_or"]
+    powers = {HH: 1.6, LL: 0.6}
+    found = judged(race.map(lambda cell, own: Powered(own, powers.get(cell, 1))), 400, rule="or").capacity
+    assert (found.verdict, found.saliences) == ("mixed", {"HH": "above", "LL": "below"})
+
+
+def test_a_departure_at_a_single_time_is_none():
+    t, upper = np.arange(10.0), np.array([2, 0.5, 2, 2, 0.5, 0.5, 0.5, 0.5, 2, 2])
+    assert [(each.start, each.end) for each in _departures(t, upper / 10, upper, 1)] == [(4, 7)]
+
+
+@pytest.mark.parametrize(("rule", "combine"), [("or", np.minimum), ("and", np.maximum)])
+def test_the_implied_correlation_is_that_of_the_channels(rule, combine):
+    rng = np.random.default_rng(1)
+    a, b, *both = np.exp(
+        rng.multivariate_normal([-0.7] * 4, 0.04 * np.kron(np.eye(2), [[1, 0.5], [0.5, 1]]), 5000).T
+    )
+    cells = {(1, 0): Sample.of(a), (0, 1): Sample.of(rng.permutation(b)), LL: Sample.of(combine(*both))}
+    found = finding(cells, rule).capacity.correlation
+    assert found.median == pytest.approx(0.5, abs=0.07)
+    assert found.lower < found.median < found.upper
+    cells[LL] = Sample.of(a * (1.2 if rule == "or" else 0.8))
+    assert not finding(cells, rule).capacity.correlation.possible
+
+
 def test_what_weakens_or_prevents_a_verdict_is_said():
-    cells, posterior = fitted(SYSTEMS["study2_serial_and"], 100)
+    cells = SYSTEMS["study2_serial_and"].experiment(100, np.random.default_rng(1))
     cells[HH] = Sample.of(cells[HH].rt, np.arange(100) % 3 > 0)
-    found = judge(Key("P", "AND"), cells | {(2, 0): Sample.of(np.ones(3))}, "and", posterior)
+    found = finding(cells | {(2, 0): Sample.of(np.ones(3))}, "and")
     assert "66% in HH" in said(found.cautions)[0]
     assert "H_" in said(found.omissions)[0]
     assert "no capacity coefficient" in said(found.omissions)[1]
 
 
 def test_a_dozen_trials_rarely_lose_the_truth():
-    found = [judge_architecture(*fitted(SYSTEMS["serial_and"], 12, seed)) for seed in range(40)]
+    found = [judged(SYSTEMS["serial_and"], 12, seed).architecture for seed in range(40)]
     assert sum("serial_and" in each.compatible for each in found) >= 38

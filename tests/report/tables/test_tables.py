@@ -66,11 +66,12 @@ def test_a_participants_sentences_give_the_numbers_of_their_own_rows():
             if p.startswith(f"Participant {found.subject}, condition {found.condition}.")
         )
         view = TableView(subject=found.subject, condition=found.condition)
-        (*_, mic, interval, _), (*_, capacity, limits, _) = (
+        (*_, mic, interval, _), (*_, capacity, limits, r, r_limits, _) = (
             tables.build(result, name, view).rows()[0] for name in ("architecture", "capacity")
         )
         assert f"MIC = {mic} ms, 95% CrI {interval}" in own
         assert f"C = {capacity}, 95% CrI {limits}" in own
+        assert f"correlation of {r}, 95% CrI {r_limits}" in own
         assert float(capacity) == pytest.approx(found.capacity.summary.median, abs=0.005)
 
 
@@ -84,7 +85,7 @@ def test_the_method_says_what_was_really_run():
     removed = 2 * 3 * 8 * 150 - len(bayesian().result.dataset.trials)
     assert f"Of 7,200 input rows, we removed {removed:,} (RT below 330 ms)" in smooth
     assert f"largest R-hat was {bayesian().diagnostics.max_rhat:.3f}" in smooth
-    assert "Error trials were left out" in smooth
+    assert "In condition AND, errors were left out" in smooth
     assert "WAIC" not in smooth
     assert "Stan" not in none
     assert "removed none" in none

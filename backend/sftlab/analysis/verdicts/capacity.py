@@ -1,5 +1,7 @@
 """Capacity under the task's stopping rule, from the posterior of matched cells."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sftlab.analysis.observed import Drawn, Reading
@@ -22,6 +24,9 @@ CERTAINTY = 0.95
 EQUIVALENCE = 1.25
 """`unlimited` needs the same `CERTAINTY` of not passing this factor, on each side of 1."""
 
+LEAST_POINTS = 4
+"""A band departs only where it does so at this many neighbouring times of its grid."""
+
 SUMMARY_TIMES = "the third to ninth deciles of the redundant-target RTs"
 """The fastest responses are left out because variation in base time distorts them most."""
 
@@ -39,31 +44,28 @@ def _total(values: Array) -> Array:
     return np.abs(values).clip(1e-6, 30).sum(axis=-1)
 
 
-def _summary(matched: list[Term], cells: Cells, drawn: Drawn) -> tuple[Array, Array | None]:
-    """The coefficient's numerator over its denominator, each summed over saliences and `SUMMARY_TIMES`.
+class _Sums(NamedTuple):
+    """Each side of the law for one salience, shape (draws,), summed over `SUMMARY_TIMES`.
 
-    Summing first weights each time by what is known there. For two channels it also gives the summary that
-    unlimited ones would have at each of `CORRELATIONS`.
+    `dependent` is what two unlimited channels would predict at each of `CORRELATIONS`.
     """
-    race = FUNCTIONALS[matched[0].function].rule == "or"
-    two = all(len(term.pools) == 3 for term in matched)
-    observed = predicted = dependent = np.zeros(())
-    for term in matched:
-        t = _times(term, cells)
-        both, *singles = (Remembered(mix([drawn.cells[cell] for cell in pool])) for pool in term.pools)
-        if race:
-            observed = observed + _total(race_observed(t, both, len(singles), drawn.guesses))
-            predicted = predicted + _total(race_hazard(t, *singles))
-        else:
-            observed = observed + _total(exhaustive_log_cdf(t, both))
-            predicted = predicted + _total(exhaustive_log_cdf(t, *singles))
-        if two:
-            chances = (np.median(each.survivor(t) if race else each.cdf(t), axis=0) for each in singles)
-            dependent = dependent + _total(np.log(both_happen(*chances)))
-    power = 1 if race else -1
-    return (observed / predicted) ** power, (
-        dependent / dependent[len(dependent) // 2]
-    ) ** power if two else None
+
+    observed: Array
+    predicted: Array
+    dependent: Array
+
+
+def _sums(term: Term, cells: Cells, drawn: Drawn) -> _Sums:
+    """Summing before dividing weights each time by what is known there."""
+    t, race = _times(term, cells), FUNCTIONALS[term.function].rule == "or"
+    both, *singles = (Remembered(mix([drawn.cells[cell] for cell in pool])) for pool in term.pools)
+    if race:
+        sides = race_observed(t, both, len(singles), drawn.guesses), race_hazard(t, *singles)
+    else:
+        sides = exhaustive_log_cdf(t, both), exhaustive_log_cdf(t, *singles)
+    chances = [np.median(each.survivor(t) if race else each.cdf(t), axis=0) for each in singles]
+    dependent = _total(np.log(both_happen(*chances))) if len(singles) == 2 else np.empty(0)
+    return _Sums(_total(sides[0]), _total(sides[1]), dependent)
 
 
 def _correlation(summary: Estimate, dependent: Array) -> Correlation:
@@ -77,48 +79,58 @@ def _correlation(summary: Estimate, dependent: Array) -> Correlation:
     return Correlation(median=median if inside else None, lower=min(ends), upper=max(ends), possible=True)
 
 
-def _departures(t: Array, lower: Array, upper: Array) -> list[Departure]:
+def _departures(t: Array, lower: Array, upper: Array, margin: float) -> list[Departure]:
     found = []
-    for direction, outside in (("below", upper < 1), ("above", lower > 1)):
+    for direction, outside in (("below", upper < 1 / margin), ("above", lower > margin)):
         runs = np.flatnonzero(np.diff(outside, prepend=False, append=False)).reshape(-1, 2)
-        found += [Departure(direction=direction, start=t[first], end=t[past - 1]) for first, past in runs]
+        found += [
+            Departure(direction=direction, start=t[i], end=t[j - 1]) for i, j in runs if j - i >= LEAST_POINTS
+        ]
     return sorted(found, key=lambda departure: departure.start)
+
+
+def _direction(draws: Array) -> set[str]:
+    """The side of the margin on which a summary lies with `CERTAINTY`, if either."""
+    sides = {"below": draws < 1 / MARGIN, "above": draws > MARGIN}
+    return {side for side, beyond in sides.items() if beyond.mean() >= CERTAINTY}
 
 
 def judge_capacity(reading: Reading, drawn: Drawn, function: str) -> CapacityFinding | None:
     """None if the cells lack this coefficient."""
     cells = reading.cells
-    coefficients = [term for term in terms(cells) if term.function == function]
-    if not coefficients:
+    coefficients = {term.cell: term for term in terms(cells) if term.function == function}
+    if not (pooled := coefficients.pop(POOLED, None)):
         return None
-    pooled = next(term for term in coefficients if term.cell == POOLED)
-    draws, dependent = _summary(
-        [term for term in coefficients if term is not pooled] or [pooled], cells, drawn
-    )
-    summary = Estimate.of(draws)
+    power = 1 if FUNCTIONALS[function].rule == "or" else -1
+    sums = {name: _sums(term, cells, drawn) for name, term in (coefficients or {POOLED: pooled}).items()}
+    observed, predicted = (np.sum([each[side] for each in sums.values()], axis=0) for side in (0, 1))
+    draws = (observed / predicted) ** power
+    summary, overall = Estimate.of(draws), _direction(draws)
+    saliences = {name: _direction((each.observed / each.predicted) ** power) for name, each in sums.items()}
 
-    t = support.times(pooled, cells)
-    lower = upper = t
+    t = lower = upper = support.times(pooled, cells)
     if len(t):
         curve = pooled.evaluate(t, lambda pool: mix([drawn.cells[cell] for cell in pool]), drawn.guesses)
         _, lower, upper = simultaneous(curve, 0.95)
-    dips, peaks = (upper < 1 / MARGIN).any(), (lower > MARGIN).any()
-    limited, above = (draws < 1 / MARGIN).mean() >= CERTAINTY, (draws > MARGIN).mean() >= CERTAINTY
-
-    near = min((draws > 1 / EQUIVALENCE).mean(), (draws < EQUIVALENCE).mean()) >= CERTAINTY
+    anywhere = overall.union(*saliences.values(), (d.direction for d in _departures(t, lower, upper, MARGIN)))
 
     verdict: Capacity = "inconclusive"
-    if (limited or dips) and (above or peaks):
+    if len(anywhere) > 1:
         verdict = "mixed"
-    elif limited or above:
-        verdict = "limited" if limited else "super"
-    elif not (dips or peaks) and near:
+    elif overall:
+        verdict = "limited" if "below" in overall else "super"
+    elif not anywhere and min((draws > 1 / EQUIVALENCE).mean(), (draws < EQUIVALENCE).mean()) >= CERTAINTY:
         verdict = "unlimited"
+    correlation = None
+    if all(len(each.dependent) for each in sums.values()):
+        dependent = np.sum([each.dependent for each in sums.values()], axis=0)
+        correlation = _correlation(summary, (dependent / dependent[len(dependent) // 2]) ** power)
     return CapacityFinding(
         verdict=verdict,
         summary=summary,
-        departures=_departures(t, lower, upper),
+        departures=_departures(t, lower, upper, 1),
+        saliences={name: side for name, sides in saliences.items() for side in sides if name != POOLED},
         function=function,
         task=reading.task,
-        correlation=None if dependent is None else _correlation(summary, dependent),
+        correlation=correlation,
     )

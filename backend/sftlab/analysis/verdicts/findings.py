@@ -77,12 +77,14 @@ class Correlation(BaseModel):
 class CapacityFinding(BaseModel):
     """`summary` is the average coefficient over the central RTs; 1 is unlimited capacity.
 
-    `function` is the coefficient, and `task` the one under which errors were read.
+    `function` is the coefficient, and `task` the one under which errors were read. `saliences` are the
+    redundant cells whose own summary clearly departs from 1.
     """
 
     verdict: Capacity
     summary: Estimate
     departures: list[Departure]
+    saliences: dict[str, Literal["below", "above"]] = {}
     function: str
     task: Task | None = None
     correlation: Correlation | None = None

@@ -1,6 +1,7 @@
 """The decision rules in the words of a methods section, made from their constants."""
 
 from sftlab.analysis.verdicts import architecture, capacity
+from sftlab.core.support import POINTS
 
 CORRELATION = (
     " The implied correlation is that of a Gaussian copula on the two single-target distributions under "
@@ -30,9 +31,10 @@ def decision_rules(literal: bool) -> list[str]:
         "Capacity was summarised as the ratio of the coefficient's numerator and denominator, each summed "
         f"over matched saliences and {capacity.SUMMARY_TIMES}. It was called limited or super if the "
         f"posterior probability of its differing from 1 by more than a factor of {capacity.MARGIN:g} was at "
-        f"least {capacity.CERTAINTY:g}; mixed if the summary or the 95% simultaneous band passed that margin "
-        f"in both directions; unlimited if the summary's {near} lay within a factor of "
-        f"{capacity.EQUIVALENCE:g} of 1 and the band never passed the margin; and otherwise inconclusive.",
+        f"least {capacity.CERTAINTY:g}; mixed if the summary, one salience's summary or the 95% simultaneous "
+        f"band (over {capacity.LEAST_POINTS} neighbouring times of {POINTS}) passed that margin in both "
+        f"directions; unlimited if the summary's {near} lay within a factor of {capacity.EQUIVALENCE:g} of 1 "
+        "and nothing passed the margin; and otherwise inconclusive.",
     ]
 
 

@@ -33,8 +33,9 @@ _CAPACITY = {
     "unlimited": (
         "Capacity is unlimited: responses are about as fast as independent parallel channels predict."
     ),
-    "mixed": "Capacity is mixed: limited at some times and super at others.",
-    "inconclusive": "Capacity is inconclusive: the data show neither a departure from 1 nor closeness to it.",
+    "mixed": "Capacity is mixed: limited at some times or saliences, and super at others.",
+    "inconclusive": "Capacity is inconclusive: on average it is neither clearly different from 1 nor clearly "
+    "close to it.",
 }
 
 
@@ -135,6 +136,8 @@ def capacity(person: Finding, found: CapacityFinding, unit: str) -> Statement:
         evidence += f" That is for a {found.task} task; the verdict holds for the other OR task too."
     if found.departures:
         evidence += f" The simultaneous band lies {w.listing(departures(found, unit))}."
+    if len(set(found.saliences.values())) > 1:
+        evidence += f" It is {w.listing(f'{side} 1 for {cell}' for cell, side in found.saliences.items())}."
     if found.correlation:
         evidence += f" {_correlation(found.correlation)}"
     return Statement(found.verdict, tone, _CAPACITY[found.verdict], evidence)

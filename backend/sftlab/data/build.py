@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,9 +14,10 @@ from sftlab.data.cleaning import checks
 from sftlab.data.cleaning import rules as cleaning
 from sftlab.data.dataset import LEDGER_COLUMNS, Dataset, natural
 from sftlab.data.declarations import Declarations
-from sftlab.data.design import PLACES, Accuracy, Channel, Cleaning, Design, Label
-from sftlab.data.ledger import UNDECIDED, Ledger
+from sftlab.data.design import PLACES, Channel, Cleaning, Design, Label, Text
+from sftlab.data.ledger import Ledger
 from sftlab.data.mapping import columns
+from sftlab.data.mapping.groups import Groups
 from sftlab.data.mapping.instructions import NAMED_RULES, instructions
 from sftlab.data.mapping.responses import read_responses
 from sftlab.data.mapping.sessions import sessions
@@ -29,10 +31,14 @@ _NO_LEVEL = 3
 
 @dataclass(frozen=True)
 class Built:
-    """While there are problems, `dataset` has the rows that they do not touch, or is None."""
+    """While there are problems, `dataset` has the rows that they do not touch, or is None.
+
+    `asked` has the design's keys that would settle one.
+    """
 
     dataset: Dataset | None
     problems: list[Problem]
+    asked: Set[str] = frozenset()
 
 
 def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Built:
@@ -48,8 +54,8 @@ def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Bu
     try:
         dataset = _build(ledger, design, given or Declarations())
     except InputError as error:
-        return Built(None, problems + ledger.problems + error.problems)
-    return Built(dataset, problems + ledger.problems)
+        return Built(None, problems + ledger.problems + error.problems, ledger.asked)
+    return Built(dataset, problems + ledger.problems, ledger.asked)
 
 
 def _unmapped(rows: Rows, design: Design) -> list[Problem]:
@@ -80,8 +86,15 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     cleaning.remove_files(ledger, declared)
     _require_columns(ledger, design)
     cleaning.remove_rows(ledger, declared, subject)
+    cleaning.remove_ragged(ledger, design.layout)
     channels = [_levels(ledger, number, channel) for number, channel in enumerate(design.channels, 1)]
-    responses = read_responses(ledger, design, design.rt or "", design.accuracy or Accuracy())
+    levels = [level for _, level in channels]
+    tasks = instructions(_present(condition, ledger.kept), design, given).tasks
+    detection = condition.where([tasks.get(name) == "detection" for name in condition.texts])
+    group = columns.combine([subject.codes, condition.codes])[0]
+    cell, highest = columns.combine([group, *levels])[0], np.max(levels, axis=0)
+    groups = Groups(group, cell, highest != _NO_LEVEL, highest <= 0, detection)
+    responses = read_responses(ledger, design, groups)
 
     for number, (channel, (column, level)) in enumerate(zip(design.channels, channels, strict=True), 1):
         _ask_about_levels(ledger, number, channel, column, level)
@@ -89,10 +102,6 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     _ask_about_names(ledger, "condition", sources[1], condition, limits.CONDITIONS)
     ledger.set_doubts_aside()
 
-    levels = [level for _, level in channels]
-    group = columns.combine([subject.codes, condition.codes])[0]
-    cell = columns.combine([group, *levels])[0]
-    checks.ask_about_units(ledger, responses, subject, group)
     within = {"cell": cell, "condition": group, "participant": subject.codes}[declared.trim_within]
     responses = cleaning.trim(ledger, declared, responses.lasting(ledger.kept, group), within)
     if declared.min_accuracy:
@@ -106,7 +115,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
             "" if _NO_LEVEL in own else label(own),
         )
 
-    checks.check_cells(ledger, responses, subject, cell, place)
+    checks.check_cells(ledger, responses, subject, groups, place)
     kept = ledger.kept
     session = sessions(rows, design.session, subject)
 
@@ -183,7 +192,7 @@ def _require_columns(ledger: Ledger, design: Design) -> None:
             ledger.problems.append(
                 Problem(cause, "Rename its columns, or leave it out.", str(rows.parts[index]))
             )
-    ledger.remove(lacking[part], UNDECIDED)
+    ledger.set_aside(lacking[part])
 
 
 def _levels(ledger: Ledger, number: int, channel: Channel) -> tuple[Column, Codes]:
@@ -193,7 +202,12 @@ def _levels(ledger: Ledger, number: int, channel: Channel) -> tuple[Column, Code
         column.where([level == "remove" for level in found]), f"channel {number} value marked for removal"
     )
     codes = np.array([LEVELS.get(level or "remove", _NO_LEVEL) for level in found], np.int8)
-    return column, codes[column.codes]
+    level = codes[column.codes]
+    if channel.pattern and channel.other and "" not in channel.values:
+        # `other` is for text that the pattern does not match. An empty cell may be a value that was lost.
+        whole = columns.text(ledger.rows, Text(columns=channel.columns, fill=channel.fill))
+        level[whole.where([not value for value in whole.texts])] = _NO_LEVEL
+    return column, level
 
 
 def _ask_about_levels(ledger: Ledger, number: int, channel: Channel, column: Column, level: Codes) -> None:

@@ -26,6 +26,7 @@ PER_SECOND: dict[Unit, float] = {"s": 1.0, "ms": 1000.0}
 Level = Literal["high", "low", "absent", "weak distractor", "strong distractor", "remove"]
 Outcome = Literal["correct", "error", "timeout", "remove"]
 Operator = Literal["is", "is not", "contains", "<", "<=", ">", ">="]
+Pick = Literal["first", "last"]
 TrimWithin = Literal["cell", "condition", "participant"]
 Milliseconds = Annotated[float, Field(gt=0)]
 
@@ -42,6 +43,17 @@ class Layout(_Part):
     header_row: int | None = Field(None, ge=0, description="The row of column names; 0 if there is none.")
     names: list[str] = Field([], description="Names for the columns of files that have no header.")
     sheets: list[str] = Field([], description="The sheets, R objects or MATLAB variables to read.")
+    encoding: str | None = Field(None, description="The encoding of text files, such as `cp1251`.")
+    ragged_rows: Literal["remove"] | None = Field(None, description="Rows that have too many cells.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str | None) -> str | None:
+        try:
+            "a".encode("utf-8" if name is None else name)
+        except (LookupError, ValueError):
+            raise ValueError(f"'{name}' is not a known encoding, such as cp1251 or shift_jis") from None
+        return name
 
 
 class Text(_Part):
@@ -123,11 +135,15 @@ class Cleaning(_Part):
     duplicates: Literal["remove", "keep"] | None = Field(None, description="Rows that repeat another file's.")
     practice: Practice | None = None
     timeouts: Timeouts = Timeouts()
+    missing_rt: Literal["timeout", "remove"] | None = Field(None, description="Trials that have no RT.")
     min_rt_ms: Milliseconds | None = None
     max_rt_ms: Milliseconds | None = None
     min_percentile: float | None = Field(None, ge=0, lt=50)
     max_percentile: float | None = Field(None, gt=50, le=100)
     max_sd: float | None = Field(None, gt=0, description="Standard deviations from the mean.")
+    sd_of: Literal["all", "correct"] = Field(
+        "all", description="The responses that the SD limit is worked out from and applied to."
+    )
     slow_trials: Literal["censor", "remove"] = Field(
         "censor",
         description="What becomes of trials above the longest RT, the top percentile or the SD limit.",
@@ -153,6 +169,8 @@ class Design(_Part):
         None, description="By default a column named Session, or else each file. With no columns, only one."
     )
     rt: str | None = Field(None, description="The column of response times.")
+    rt_start: str | None = Field(None, description="A column that is subtracted from `rt`.")
+    rt_pick: Pick | None = Field(None, description="Which to take where a cell has a list of RTs.")
     unit: Unit | None = None
     accuracy: Accuracy | None = Field(None, description="With no columns, every response is correct.")
     channels: list[Channel] = Field([], max_length=MAX_CHANNELS)
@@ -213,6 +231,7 @@ class Design(_Part):
         names = [
             *(name for text in texts if text for name in text.columns),
             self.rt,
+            self.rt_start,
             self.accuracy.answer if self.accuracy else None,
             *(test.column for test in tests),
             *(cleaning.practice.per if cleaning.practice else ()),

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from sftlab.data.dataset import USED
-from sftlab.data.rows import Column, Mask, Rows
+from sftlab.data.rows import PART, ROW, Column, Mask, Rows
 from sftlab.errors import Problem
-from sftlab.wording import counted, quoted
+from sftlab.wording import counted, quoted, spans
 
 UNDECIDED = "needs a decision"
 _SHOWN = 20
@@ -16,7 +16,8 @@ _SHOWN = 20
 class Ledger:
     """A row keeps the first reason for which it is removed, so the reasons add up to the input.
 
-    `slow` marks the rows that were removed only for being slow.
+    `slow` marks the rows that were removed only for being slow. `asked` has the design's keys that would
+    settle a problem, for the import page to offer.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -26,6 +27,7 @@ class Ledger:
         self.slow = np.zeros(len(rows), bool)
         self.problems: list[Problem] = []
         self.notes: list[str] = []
+        self.asked: set[str] = set()
         self._doubted = np.zeros(len(rows), bool)
 
     @property
@@ -61,9 +63,29 @@ class Ledger:
             more = f"The same kind of problem is in {counted(counts[rest].sum(), 'more row')}, from here on."
             self.problems.append(self.rows.problem(int(places[first[rest[0]]]), more))
 
+    def ask_once(self, rows: Mask, cause: Callable[[int, str], str], remedy: str, key: str = "") -> None:
+        """Report these rows file by file. `cause` is given the first of a file's, and words for them all."""
+        if not (rows := rows & self.kept).any():
+            return
+        self._doubted |= rows
+        if key:
+            self.asked.add(key)
+        places, numbers = np.flatnonzero(rows), self.rows.record(ROW)
+        parts = np.split(places, np.flatnonzero(np.diff(self.rows.record(PART)[places])) + 1)
+        for own in parts[:_SHOWN]:
+            named = f"{counted(len(own), 'row')} ({spans(numbers[own].tolist())})"
+            self.problems.append(self.rows.problem(int(own[0]), cause(int(own[0]), named), remedy))
+        if rest := parts[_SHOWN:]:
+            more = f"The same kind of problem is in {counted(len(rest), 'more file')}, from here on."
+            self.problems.append(self.rows.problem(int(rest[0][0]), more))
+
+    def set_aside(self, rows: Mask) -> None:
+        """Ask nothing more about these rows."""
+        self.remove(rows, UNDECIDED)
+
     def set_doubts_aside(self) -> None:
         """Called after every question has been asked, so that a row with two problems reports both."""
-        self.remove(self._doubted, UNDECIDED)
+        self.set_aside(self._doubted)
 
     def tell(self, rows: Mask, sentence: Callable[[str], str]) -> None:
         """Add a note on these rows, at the first of them."""

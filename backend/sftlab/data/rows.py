@@ -19,8 +19,10 @@ from sftlab.errors import Problem
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.integer]
 
-PART, ROW, NOT_TRIAL, FINGERPRINT = BOOKKEEPING = ("(part)", "(row)", "(aside)", "(print)")
-"""Each row's part, its number there, whether it is a remark or total, and its fingerprint."""
+BOOKKEEPING = ("(part)", "(row)", "(aside)", "(print)", "(ragged)")
+PART, ROW, NOT_TRIAL, FINGERPRINT, RAGGED = BOOKKEEPING
+"""Each row's part, its number there, whether it is a remark or total, its fingerprint, and its number of
+cells if that is too many (or else 0)."""
 
 
 def fold(name: str) -> str:
@@ -126,6 +128,11 @@ class Rows:
         """One of the `BOOKKEEPING` columns."""
         return self.table[name].to_numpy()
 
+    @cached_property
+    def sound(self) -> Mask:
+        """The rows whose cells are those of a trial, each under its own heading."""
+        return ~self.record(NOT_TRIAL) & (self.record(RAGGED) == 0)
+
     def column(self, name: str) -> Column:
         name = self._by_fold[fold(name)]
         if name not in self._columns:
@@ -158,6 +165,9 @@ class Rows:
     def loads(cls, data: bytes) -> "Rows":
         table = parquet.loads(data)
         about = json.loads(table.schema.metadata[b"sftlab"])
+        if RAGGED not in table.column_names:
+            # Release 1.0.0 refused a file that had such a row.
+            table = table.append_column(RAGGED, pa.array(np.zeros(len(table), np.int16)))
         return cls(
             table.replace_schema_metadata(),
             [Part(**part) for part in about["parts"]],

@@ -7,44 +7,24 @@ import pandas as pd
 
 from sftlab.core.cells import MIN_TRIALS
 from sftlab.data.ledger import Ledger
-from sftlab.data.mapping.responses import Responses, plain_unit
-from sftlab.data.rows import NOT_TRIAL, PART, Codes, Column
+from sftlab.data.mapping.groups import Groups
+from sftlab.data.mapping.responses import Responses
+from sftlab.data.rows import Column
 from sftlab.errors import Problem
 from sftlab.wording import counted, shortlist
 
 _SHOWN = 10
-_UNIT_RATIO = 200
-
-
-def ask_about_units(ledger: Ledger, responses: Responses, subject: Column, group: Codes) -> None:
-    """Some files or participants in seconds and others in ms."""
-    rows = np.flatnonzero(ledger.kept & ~responses.timeout & (responses.rt > 0))
-    frame = pd.DataFrame({"rt": responses.rt[rows], "row": rows})
-    sittings = frame.groupby([ledger.rows.record(PART)[rows], group[rows]]).agg(
-        median=("rt", "median"), size=("rt", "size"), row=("row", "first")
-    )
-    sittings = sittings[sittings["size"] >= 5].sort_values("median")
-    if len(sittings) < 2:
-        return
-    medians, (fast, slow) = sittings["median"].iloc[[0, -1]].tolist(), sittings["row"].iloc[[0, -1]].tolist()
-    if medians[1] > _UNIT_RATIO * medians[0] and list(map(plain_unit, medians)) == ["s", "ms"]:
-        cause = (
-            f"Seconds and milliseconds seem to be mixed: participant {subject.at(fast)} has a median RT of "
-            f"{medians[0]:.4g} here, and participant {subject.at(slow)} of {medians[1]:.4g} in "
-            f"{ledger.rows.problem(slow, '').file}."
-        )
-        ledger.problems.append(ledger.rows.problem(fast, cause, "Convert all the RTs to one unit."))
 
 
 def check_cells(
     ledger: Ledger,
     responses: Responses,
     subject: Column,
-    cell: Codes,
+    groups: Groups,
     place: Callable[[int], tuple[str, str, str]],
 ) -> None:
     """Cells too small for a curve are noted; it is a problem if all are, or if a cell's RTs are all equal."""
-    kept = ledger.kept
+    kept, cell = ledger.kept, groups.cell
     if not kept.any():
         if not ledger.problems:
             cause = f"No trial is left: {shortlist(ledger.reasons[1:])}."
@@ -66,6 +46,9 @@ def check_cells(
             row, f"Cell {label} of participant {name} in condition {condition} {fact}", remedy
         )
 
+    # A withheld response has no time, so such a cell needs no curve.
+    withheld = np.unique(cell[kept & groups.catch & responses.correct & responses.timeout])
+    cells = cells.drop(withheld) if len(withheld) < len(cells) else cells
     small = cells[cells["correct"] < MIN_TRIALS]
     fatal = len(small) == len(cells)
     remedy = "No cell has enough. Check the mapping, or collect more trials." if fatal else ""
@@ -87,7 +70,7 @@ def check_cells(
         about(int(row), f"has RTs that are all equal ({rt:g}), so it has no distribution.", remedy)
         for row, rt in zip(flat["row"], flat["low"], strict=True)
     ]
-    gone = (subject.counts(kept) == 0) & (subject.counts(~ledger.rows.record(NOT_TRIAL)) > 0)
+    gone = (subject.counts(kept) == 0) & (subject.counts(ledger.rows.sound) > 0)
     if not ledger.problems and (lost := [name for name in subject.values.filter(gone).to_pylist() if name]):
         ledger.notes.append(
             f"No trials are left of {'participants' if lost[1:] else 'participant'} {shortlist(lost)}."

@@ -7,12 +7,12 @@ import pandas as pd
 from pandas.api.typing import SeriesGroupBy
 
 from sftlab.core.cells import Array
-from sftlab.data.design import FILE, Cleaning
+from sftlab.data.design import FILE, Cleaning, Layout
 from sftlab.data.ledger import UNDECIDED, Ledger
 from sftlab.data.mapping.columns import combine, passes
 from sftlab.data.mapping.responses import Responses
 from sftlab.data.readers.copies import find_copies
-from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, Codes, Column, Mask
+from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, RAGGED, Codes, Column, Mask
 from sftlab.wording import counted, shortlist
 
 
@@ -46,6 +46,23 @@ def _remove_copies(ledger: Ledger, cleaning: Cleaning) -> None:
             ledger.problems.append(rows.problem(int(row), cause, remedy))
     if cleaning.duplicates != "keep":
         ledger.remove(copy, "repeats another file" if cleaning.duplicates else UNDECIDED)
+
+
+def remove_ragged(ledger: Ledger, layout: Layout) -> None:
+    """After the filters, which may have removed such rows already."""
+    cells = ledger.rows.record(RAGGED)
+    if layout.ragged_rows:
+        ledger.remove(cells > 0, "too many cells")
+    ledger.ask_once(
+        cells > 0,
+        lambda row, rows: (
+            f"The row has {cells[row]} cells, which is more than the table has columns. "
+            f"Values would be read from the wrong columns in {rows}."
+        ),
+        "Correct the file, or choose to remove such rows (layout.ragged_rows).",
+        key="ragged_rows",
+    )
+    ledger.set_aside(cells > 0)
 
 
 def remove_rows(ledger: Ledger, cleaning: Cleaning, participant: Column) -> None:
@@ -84,10 +101,10 @@ def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes)
     ms, timeout = responses.ms, responses.timeout
     ceiling = np.full(len(ms), np.inf)
 
-    def left() -> SeriesGroupBy:
-        return pd.Series(np.where(ledger.kept & ~timeout & (ms <= ceiling), ms, np.nan)).groupby(group)
+    def left(among: Mask) -> SeriesGroupBy:
+        return pd.Series(np.where(ledger.kept & among & (ms <= ceiling), ms, np.nan)).groupby(group)
 
-    def cut(limit: Array | float, among: Mask | bool, reason: str) -> None:
+    def cut(limit: Array | float, among: Mask, reason: str) -> None:
         np.fmin(ceiling, limit, out=ceiling)
         if cleaning.slow_trials == "remove":
             ledger.remove_slow(among & (ms > ceiling), reason)
@@ -95,10 +112,10 @@ def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes)
     if limit := cleaning.min_rt_ms:
         ledger.remove(ms < limit, f"RT below {limit:g} ms")
     if limit := cleaning.max_rt_ms:
-        cut(limit, True, f"RT above {limit:g} ms")
+        cut(limit, ~(timeout & responses.correct), f"RT above {limit:g} ms")
     within = cleaning.trim_within
     if cleaning.min_percentile or cleaning.max_percentile:
-        times = left()
+        times = left(~timeout)
         if share := cleaning.min_percentile:
             low = times.quantile(share / 100).to_numpy().round(6)[group]
             ledger.remove(~timeout & (ms < low), f"RT below percentile {share:g} of its {within}")
@@ -106,11 +123,13 @@ def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes)
             high = times.quantile(share / 100).to_numpy().round(6)[group]
             cut(high, ~timeout, f"RT above percentile {share:g} of its {within}")
     if width := cleaning.max_sd:
-        times = left()
+        among = ~timeout & (responses.correct | (cleaning.sd_of == "all"))
+        times = left(among)
         mean, reach = times.mean().to_numpy()[group], width * times.std().to_numpy()[group] + 1e-6
-        far = f"RT more than {width:g} SD from the mean of its {within}"
-        ledger.remove(~timeout & (ms < mean - reach), far)
-        cut(mean + reach, ~timeout, far)
+        whose = "mean" if cleaning.sd_of == "all" else "mean correct RT"
+        far = f"RT more than {width:g} SD from the {whose} of its {within}"
+        ledger.remove(among & (ms < mean - reach), far)
+        cut(np.where(among | timeout, mean + reach, np.inf), among, far)
     return responses.censored_at(ceiling)
 
 

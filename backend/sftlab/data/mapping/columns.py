@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sftlab.core.cells import Array
-from sftlab.data.design import Accuracy, Channel, Label, Level, Outcome, RowTest, Text, Unit
+from sftlab.data.design import Accuracy, Channel, Label, Level, Outcome, RowTest, Text
 from sftlab.data.mapping import numbers
 from sftlab.data.mapping.numbers import key
 from sftlab.data.mapping.standard import LEVEL_CODES, OUTCOME_CODES
@@ -19,7 +18,6 @@ from sftlab.errors import InputError, Problem
 
 Meaning = TypeVar("Meaning")
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_SUFFIXES: dict[Unit, str] = {"ms": r"(?i)(\d)[\s\x{a0}]*(ms|msec)$", "s": r"(?i)(\d)[\s\x{a0}]*(s|sec)$"}
 
 
 def combine(codes: Sequence[Codes]) -> tuple[Codes, Codes]:
@@ -87,8 +85,10 @@ def levels(column: Column, channel: Channel) -> list[Level | None]:
     """The level of each value. A design's own codes replace the standard ones, as they may clash."""
     known = {} if channel.values or channel.other else LEVEL_CODES
     found = _look_up(column, channel.values, known)
+    # A pattern that fails to match leaves an empty value.
     return [
-        level or (channel.other if value else None) for level, value in zip(found, column.texts, strict=True)
+        level or (channel.other if value or channel.pattern else None)
+        for level, value in zip(found, column.texts, strict=True)
     ]
 
 
@@ -109,17 +109,6 @@ def accuracy_codes(rows: Rows, accuracy: Accuracy) -> Column:
 
 def outcomes(column: Column, accuracy: Accuracy) -> list[Outcome | None]:
     return _look_up(column, accuracy.values, OUTCOME_CODES)
-
-
-def times(column: Column, unit: Unit | None) -> tuple[Array, Unit | None]:
-    """Each row's RT, NaN if it is not a number, and the unit if the values are written with one."""
-    values = column.values
-    if any(pc.any(pc.ends_with(values, letter)).as_py() for letter in "sScC"):
-        written = {each: numbers.matches(values, suffix).sum() for each, suffix in _SUFFIXES.items()}
-        if any(written.values()):
-            unit = unit or max(written, key=lambda each: written[each])
-            values = pc.replace_substring_regex(values, _SUFFIXES[unit], r"\1")
-    return numbers.parse(values, milliseconds=unit == "ms")[column.codes], unit
 
 
 def passes(rows: Rows, test: RowTest) -> Mask:

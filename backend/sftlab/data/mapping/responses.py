@@ -8,18 +8,21 @@ from sftlab.core.cells import Array
 from sftlab.data.design import PER_SECOND, Accuracy, Design, Unit
 from sftlab.data.ledger import Ledger
 from sftlab.data.mapping import columns, numbers
-from sftlab.data.mapping.standard import unit_in
-from sftlab.data.rows import Codes, Column, Mask
-from sftlab.errors import Problem
+from sftlab.data.mapping.groups import Groups
+from sftlab.data.mapping.times import LIST, UNIT_NAMES, Times, in_ms, read_times
+from sftlab.data.mapping.unanswered import settle_missing, withheld
+from sftlab.data.mapping.units import ask_about_scale, settle_unit
+from sftlab.data.rows import Codes, Mask
 
-UNIT_NAMES: dict[Unit, str] = {"s": "seconds", "ms": "milliseconds"}
+__all__ = ["UNIT_NAMES", "Responses", "read_responses"]
 
 
 @dataclass(frozen=True)
 class Responses:
     """Arrays of shape (rows,). A timeout has its deadline as its RT.
 
-    A trial that is both correct and a timeout is known to have ended correctly after its RT.
+    A trial that is both correct and a timeout is known to have ended correctly after its RT, or is a
+    catch trial on which the response was rightly withheld.
     """
 
     rt: Array
@@ -42,99 +45,94 @@ class Responses:
         if not (unknown := self.timeout & ~(self.rt > 0)).any():
             return self
         longest = np.zeros(group.max() + 1)
-        np.fmax.at(longest, group[kept], self.rt[kept])
+        timed = kept & ~(self.correct & self.timeout)
+        np.fmax.at(longest, group[timed], self.rt[timed])
+        longest[longest == 0] = longest.max()
         return replace(self, rt=np.where(unknown, longest[group], self.rt))
 
 
-def in_ms(rt: Array, unit: Unit) -> Array:
-    """Rounded, so that a limit falls on the same trials whichever unit the file has."""
-    with np.errstate(over="ignore"):
-        return np.round(rt * (1000 / PER_SECOND[unit]), 6)
-
-
-def plain_unit(median: float) -> Unit | None:
-    """No task has a median RT under 30 ms, and hardly any has one over 100 s."""
-    return "s" if median <= 30 else "ms" if median >= 100 else None
-
-
-def read_responses(ledger: Ledger, design: Design, rt_name: str, accuracy: Accuracy) -> Responses:
-    rows, timeouts = ledger.rows, design.cleaning.timeouts
-    written = rows.column(rt_name)
-    rt, unit = columns.times(written, design.unit or unit_in(rt_name))
+def read_responses(ledger: Ledger, design: Design, groups: Groups) -> Responses:
+    rows, timeouts, accuracy = ledger.rows, design.cleaning.timeouts, design.accuracy or Accuracy()
+    times = read_times(rows, design)
+    rt = times.rt
     codes = columns.accuracy_codes(rows, accuracy)
     outcomes = columns.outcomes(codes, accuracy)
-    correct, timeout, unwanted, unknown = (
+    correct, wrong, timeout, unwanted, unknown = (
         codes.where([outcome == kind for outcome in outcomes])
-        for kind in ("correct", "timeout", "remove", None)
+        for kind in ("correct", "error", "timeout", "remove", None)
     )
     ledger.remove(unwanted, "accuracy code marked for removal")
+    # In a detection task, to let a catch trial run out is the right thing to do.
+    right = correct | (timeout & groups.detection)
     for test in timeouts.codes:
         timeout = timeout | columns.passes(rows, test)
-    unit = _unit(ledger, design, unit, rt[ledger.kept & ~timeout & (rt > 0)])
-    if deadline := timeouts.deadline_ms:
-        timeout = timeout | (in_ms(rt, unit) >= deadline)
-        rt = np.where(timeout, deadline / (1000 / PER_SECOND[unit]), rt)
-    if timeouts.action == "remove":
-        ledger.remove_slow(timeout, "timeout")
 
-    name = " and ".join(accuracy.columns)
-    no_rt = written.where(numbers.missing(written.values)) & ~timeout
-    blank = codes.where(numbers.missing(codes.values))
+    timed = ledger.kept & ~timeout & (rt > 0)
+    targets = timed & ~groups.catch
+    unit = settle_unit(ledger, design, times.unit, rt[targets if targets.any() else timed])
+    if deadline := timeouts.deadline_ms:
+        late = in_ms(rt, unit) >= deadline
+        timeout = timeout | late
+        # A late error, or the highest value of all, may be a code that the deadline is there to catch.
+        timed &= ~(late & (~correct | (rt == rt[timed].max(initial=0))))
+    held = withheld(ledger, times, right, timeout, groups)
+    ask_about_scale(ledger, design, times, unit, timed & ~held, groups)
+
+    no_rt = (times.blank | (times.coded & wrong)) & ~timeout & ~held
     ledger.ask(
-        unknown & ~timeout & ~(no_rt & blank),
+        unknown & ~timeout & ~(no_rt & codes.where(numbers.missing(codes.values))),
         codes,
-        lambda value: f"{name} is {value}, which is not a known accuracy code.",
+        lambda value: f"{' and '.join(accuracy.columns)} is {value}, which is not a known accuracy code.",
         "Say in the design whether it means correct, error, timeout or remove.",
     )
-    ledger.tell(
-        no_rt,
-        lambda n: (
-            f"{rt_name} is missing, so the row is left out ({n} in all). "
-            "If these are timeouts, declare them so that they count as slow trials."
-        ),
-    )
-    ledger.remove(no_rt, "no response time")
-    _ask_about_times(ledger, design, rt_name, written, rt, timeout)
-    return Responses(rt, correct & ~timeout, timeout, unit)
-
-
-def _ask_about_times(
-    ledger: Ledger, design: Design, name: str, written: Column, rt: Array, timeout: Mask
-) -> None:
-    ledger.ask(
-        timeout & ~(rt > 0),
-        written,
-        lambda value: f"The trial is a timeout, and {name} is {value}, so how long it lasted is not known.",
-        "Give the deadline, or choose to remove timeouts.",
-    )
-    ledger.ask(
-        np.isnan(rt) & ~timeout,
-        written,
-        lambda value: f"{name} is {value}, which is not a number.",
-        "Correct it, declare it as a timeout code, or remove such rows with a filter.",
-    )
-    if design.cleaning.min_rt_ms is None:
+    missed = wrong if accuracy.columns else groups.detection
+    declared = timeout & ~held
+    timeout = timeout | held | settle_missing(ledger, design, no_rt, missed, groups)
+    if deadline:
+        rt = np.where(timeout, deadline / (1000 / PER_SECOND[unit]), rt)
+    if timeouts.action == "remove":
+        ledger.remove_slow(timeout & ~held, "timeout")
+    if design.cleaning.missing_rt != "timeout":
         ledger.ask(
-            (rt <= 0) & ~timeout,
+            declared & ~(rt > 0) & ~groups.detection,
+            times.written,
+            lambda value: (
+                f"The trial is a timeout, and {design.rt} is {value}, so how long it lasted is not known."
+            ),
+            "Give the deadline, or choose to remove timeouts.",
+        )
+    _ask_about_times(ledger, design, times, ~timeout)
+    return Responses(rt, (correct & ~timeout) | held, timeout, unit)
+
+
+def _ask_about_times(ledger: Ledger, design: Design, times: Times, answered: Mask) -> None:
+    name, written = design.rt, times.written
+    if (unread := np.isnan(times.rt) & answered & ~times.unstarted & ledger.kept).any():
+        listed = unread & written.where(numbers.matches(written.values, LIST)) & (design.rt_pick is None)
+        ledger.ask_once(
+            listed,
+            lambda row, rows: f"{name} is a list of times, such as {written.at(row)[:60]}, in {rows}.",
+            "Say whether the first or the last is the response (rt_pick).",
+            key="rt_pick",
+        )
+        ledger.ask(
+            unread & ~listed,
             written,
-            lambda value: f"{name} is {value}, but a response time cannot be zero or negative.",
+            lambda value: f"{name} is {value}, which is not a number.",
+            "Correct it, declare it as a timeout code, or remove such rows with a filter.",
+        )
+    if design.rt_start:
+        ledger.ask(
+            times.unstarted & answered,
+            ledger.rows.column(design.rt_start),
+            lambda value: f"{design.rt_start} is {value}, so the start of the trial is not known.",
+            "Correct it, or remove such rows with a filter.",
+        )
+    if design.cleaning.min_rt_ms is None:
+        less = f", less {design.rt_start}" if design.rt_start else ""
+        ledger.ask(
+            (times.rt <= 0) & answered,
+            written,
+            lambda value: f"{name} is {value}{less}, but a response time cannot be zero or negative.",
             "Correct it, declare it as a timeout code, or set a shortest RT.",
         )
-
-
-def _unit(ledger: Ledger, design: Design, given: Unit | None, times: Array) -> Unit:
-    if not len(times):
-        return given or "ms"
-    median = float(np.median(times))
-    plain = plain_unit(median)
-    if given and plain and plain != given:
-        ledger.notes.append(
-            f"The median RT is {median:,.4g} {UNIT_NAMES[given]}. Check that the unit is right."
-        )
-    elif (unit := given or plain) and not design.unit:
-        ledger.notes.append(f"RTs were taken to be in {UNIT_NAMES[unit]}: their median is {median:,.4g}.")
-    elif not unit:
-        cause = f"The unit of the RTs is not plain: their median is {median:.4g}."
-        remedy = "Give the unit, s or ms (--unit on the command line)."
-        ledger.problems.append(Problem(cause, remedy, str(ledger.rows.parts[0])))
-    return given or plain or "ms"

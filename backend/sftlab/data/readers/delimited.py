@@ -143,7 +143,7 @@ def _require_closed_quotes(columns: list[pa.Array], delimiter: str, width: int) 
 
 
 def _aligned(table: RawTable, grid: list[pa.Array], widths: np.ndarray) -> RawTable:
-    """Refuse rows with a cell too many, since their values would be read from the wrong columns."""
+    """Mark rows with a cell too many, since their values would be read from the wrong columns."""
     if not len(table):
         return table
     rows = table.numbers - 1
@@ -159,9 +159,11 @@ def _aligned(table: RawTable, grid: list[pa.Array], widths: np.ndarray) -> RawTa
     if table.headed and len(extra) == 1 and len(long) == len(table) == len(table.columns[0].unique()):
         # R's write.table gives its row names no heading.
         return replace(table, names=distinct(["", *table.names[:-1]]))
-    if len(long):
+    if len(long) > len(table) / 2:
         more = f" So do {len(long) - 1:,} more rows." if len(long) > 1 else ""
         cause = f"The row has {widths[rows[long[0]]]} cells, where the table has {expected} columns.{more}"
-        remedy = "Put quotation marks around values that hold the delimiter, or name the extra column."
+        remedy = "Put quotation marks around values that hold the delimiter, or add a heading to the header."
         raise InputError([Problem(cause, remedy, row=int(table.numbers[long[0]]))])
-    return table
+    ragged = np.zeros(len(table), int)
+    ragged[long] = widths[rows[long]]
+    return replace(table, ragged=ragged)

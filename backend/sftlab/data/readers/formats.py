@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import AnyStr, Generic
 
-from charset_normalizer import from_bytes
+import chardet
 
 from sftlab.data.design import Layout
 from sftlab.data.readers import delimited, eprime, json_records, matlab, r_data, spreadsheet, spss
@@ -45,17 +45,31 @@ TEXT: list[Format[str]] = [
 FORMATS = listing([*(each.name for each in BINARY), *(each.name for each in TEXT)], "or")
 ENDINGS = {*" ".join([*(each.endings for each in BINARY), *(each.endings for each in TEXT)]).split()}
 
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "ascii"]
+"""Other code pages cannot be told apart by the few names in a file of numbers, so a design names them."""
+_NAME_IT = "Name its encoding in the design (layout.encoding), such as cp1251, or save it as UTF-8."
+_UNKNOWN = Problem(
+    "This is not a kind of file that sftlab reads, or is text in another encoding.",
+    f"Save it as {FORMATS}. If it is text already: {_NAME_IT[0].lower()}{_NAME_IT[1:]}",
+)
 
-def _decoded(data: bytes) -> str:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    text = "" if decoded is None else str(decoded).lstrip("\ufeff").rstrip("\0\x1a")
+
+def _encoding(data: bytes) -> str | None:
+    return chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    try:
+        text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
+    except UnicodeError:
+        raise InputError([Problem(f"The text is not in the encoding {encoding}.", _NAME_IT)]) from None
     if (place := text.find("\0")) >= 0 and "\n" in text[:place] and text.count("\0") < len(text) / 1000:
         cause = "There is a NUL character here, which is a sign of a damaged file."
         raise InputError(
             [Problem(cause, "Remove it, or export the file again.", row=text.count("\n", 0, place) + 1)]
         )
-    if decoded is None or place >= 0 or re.match(r"(?i)\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf)", text):
-        raise InputError([Problem("This is not a kind of file that sftlab reads.", f"Save it as {FORMATS}.")])
+    if place >= 0 or re.match(r"(?i)\s*(%PDF|<!doctype|<html|<\?xml|\{\\rtf)", text):
+        raise InputError([_UNKNOWN])
     return text
 
 
@@ -63,5 +77,8 @@ def read_tables(data: bytes, layout: Layout) -> list[RawTable]:
     for each in BINARY:
         if re.match(each.start, data):
             return each.read(data, layout)
-    text = _decoded(data)
+    encoding = layout.encoding or _encoding(data)
+    if not encoding:
+        raise InputError([_UNKNOWN])
+    text = _decoded(data, encoding)
     return next(each for each in TEXT if re.match(each.start, text)).read(text, layout)

@@ -20,7 +20,7 @@ from sftlab.data.readers.copies import find_copies, fingerprints
 from sftlab.data.readers.formats import FORMATS, read_tables
 from sftlab.data.readers.objects import from_frame
 from sftlab.data.readers.table import RawTable, require_size
-from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, ROW, Part, Rows, Source, fold
+from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, RAGGED, ROW, Part, Rows, Source, fold
 from sftlab.errors import InputError, Problem
 from sftlab.wording import shortlist
 
@@ -146,4 +146,6 @@ def _stack(tables: list[tuple[str, RawTable]]) -> tuple[pa.Table, list[Part]]:
     )
     columns[NOT_TRIAL] = np.concatenate([np.zeros(0, bool), *(table.aside for _, table in tables)])
     columns[FINGERPRINT] = prints
+    ragged = (np.zeros(len(table)) if table.ragged is None else table.ragged for _, table in tables)
+    columns[RAGGED] = np.concatenate([np.zeros(0), *ragged]).astype(np.int16)
     return pa.table(columns), parts

@@ -16,7 +16,11 @@ _BLANKS = " \t\r\n\xa0\u2009\u202f\u200b\ufeff"
 
 @dataclass(frozen=True)
 class RawTable:
-    """`numbers` has each row's place in its file; `aside` marks remarks and totals among the trials."""
+    """`numbers` has each row's place in its file; `aside` marks remarks and totals among the trials.
+
+    `ragged` has the number of cells of each row that has too many, and 0 for the others. `notes` are for the
+    user, on how the file was read. A `hidden` sheet is read only if a design names it.
+    """
 
     names: list[str]
     columns: list[pa.Array]
@@ -24,6 +28,9 @@ class RawTable:
     aside: Mask
     sheet: str = ""
     headed: bool = True
+    ragged: Codes | None = None
+    notes: tuple[str, ...] = ()
+    hidden: bool = False
 
     @classmethod
     def of(cls, names: Iterable[str], columns: Sequence[pa.Array], sheet: str = "") -> "RawTable":

@@ -12,7 +12,7 @@ from sftlab.data.design import FILE, FOLDER, SHEET, Accuracy, Channel, Design, L
 from sftlab.data.mapping import columns, numbers
 from sftlab.data.mapping.numbers import key
 from sftlab.data.mapping.standard import LEVEL_CODES, ONE_CONDITION, OUTCOME_CODES, complete
-from sftlab.data.rows import NOT_TRIAL, PART, Column, Rows, fold
+from sftlab.data.rows import PART, Column, Rows, fold
 
 # For each role, names from the likeliest down, as `fold` writes them.
 _PARTICIPANT = (
@@ -59,7 +59,7 @@ def guess(rows: Rows, layout: Layout) -> Design:
     if not problems:
         channels = [_channel(rows, channel.columns[0]) for channel in standard.channels]
         return standard.model_copy(update={"channels": channels})
-    trials = ~rows.record(NOT_TRIAL)
+    trials = rows.sound
     free = {
         name: _Candidate(name, rows.column(name), rows.column(name).counts(trials)) for name in rows.names
     }
@@ -148,7 +148,7 @@ def _from_place(rows: Rows) -> Label:
 
 def _channel(rows: Rows, name: str, pattern: str | None = None) -> Channel:
     column = columns.text(rows, Text(columns=[name], pattern=pattern))
-    present = column.values.filter(column.counts(~rows.record(NOT_TRIAL)) > 0)[:100].to_pylist()
+    present = column.values.filter(column.counts(rows.sound) > 0)[:100].to_pylist()
     values = [value for value in present if value]
     # A stray 3 among the standard codes is to be asked about, not read as the highest of four intensities.
     standard = {key(value) for value in values if key(value) in LEVEL_CODES}

@@ -9,9 +9,8 @@ from sftlab.data import limits
 from sftlab.data.dataset import natural
 from sftlab.data.design import PLACES, Design, Text, Unit
 from sftlab.data.mapping import columns as mapping
-from sftlab.data.mapping.responses import plain_unit
-from sftlab.data.mapping.standard import unit_in
-from sftlab.data.rows import NOT_TRIAL, Column, Rows
+from sftlab.data.mapping.times import plain_unit, read_times
+from sftlab.data.rows import Column, Rows
 from sftlab.data.wizard.guess import levels_for
 from sftlab.errors import InputError
 
@@ -99,7 +98,7 @@ def mapped(rows: Rows, design: Design) -> Mapped:
         return found if len(found.values) <= most else None
 
     def listed(found: Column, meanings: Sequence[str | None]) -> list[Value]:
-        counts = found.counts(~rows.record(NOT_TRIAL)).tolist()
+        counts = found.counts(rows.sound).tolist()
         values = [
             Value(value=v, rows=n, meaning=m) for v, n, m in zip(found.texts, counts, meanings, strict=True)
         ]
@@ -130,11 +129,17 @@ def mapped(rows: Rows, design: Design) -> Mapped:
 
 
 def _histogram(rows: Rows, design: Design) -> Histogram | None:
-    if not len(rows) or not design.rt or not rows.find(design.rt):
+    if (
+        not len(rows)
+        or not design.rt
+        or not rows.find(design.rt)
+        or not rows.find(design.rt_start or design.rt)
+    ):
         return None
-    rt, unit = mapping.times(rows.column(design.rt), design.unit or unit_in(design.rt))
-    if not len(rt := rt[(rt > 0) & ~rows.record(NOT_TRIAL)]):
+    times = read_times(rows, design)
+    if not len(rt := times.rt[(times.rt > 0) & rows.sound]):
         return None
     low, median, high = np.log10(np.percentile(rt, [0, 50, 100]))
     counts, edges = np.histogram(np.log10(rt), 60, (low - 0.01, min(high + 0.01, 300)))
-    return Histogram(edges=10**edges, counts=counts, median=10**median, unit=unit or plain_unit(10**median))
+    unit = times.unit or plain_unit(10**median)
+    return Histogram(edges=10**edges, counts=counts, median=10**median, unit=unit)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sftlab.data.dataset import Dataset
 from sftlab.data.design import Cleaning, Design, Filter, RowTest
 from sftlab.data.mapping import numbers
-from sftlab.data.mapping.responses import in_ms
+from sftlab.data.mapping.times import in_ms
 from sftlab.data.rows import Rows
 from sftlab.wording import counted, quoted, shortlist
 

@@ -12,11 +12,12 @@ from sftlab.core.cells import label
 from sftlab.data import limits
 from sftlab.data.cleaning import checks
 from sftlab.data.cleaning import rules as cleaning
+from sftlab.data.cleaning.outliers import censor_interruptions
 from sftlab.data.dataset import LEDGER_COLUMNS, Dataset, natural
 from sftlab.data.declarations import Declarations
 from sftlab.data.design import PLACES, Channel, Cleaning, Design, Label, Text
 from sftlab.data.ledger import Ledger
-from sftlab.data.mapping import columns
+from sftlab.data.mapping import columns, gorilla
 from sftlab.data.mapping.groups import Groups
 from sftlab.data.mapping.instructions import NAMED_RULES, instructions
 from sftlab.data.mapping.responses import read_responses
@@ -46,7 +47,7 @@ def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Bu
     if not len(rows):
         remedy = "Check that it is the right file."
         empty = [Problem("There are no trials below the header.", remedy, part.file) for part in rows.parts]
-        return Built(None, problems + empty or [Problem("There are no files to read.")])
+        return Built(None, problems + empty or [Problem("There are no files to read.", " ".join(rows.notes))])
     design, faults = complete(design, rows)
     if faults := faults or _unmapped(rows, design):
         return Built(None, problems + faults)
@@ -87,6 +88,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     _require_columns(ledger, design)
     cleaning.remove_rows(ledger, declared, subject)
     cleaning.remove_ragged(ledger, design.layout)
+    gorilla.ask_about_export(ledger, subject)
     channels = [_levels(ledger, number, channel) for number, channel in enumerate(design.channels, 1)]
     levels = [level for _, level in channels]
     tasks = instructions(_present(condition, ledger.kept), design, given).tasks
@@ -103,7 +105,10 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     ledger.set_doubts_aside()
 
     within = {"cell": cell, "condition": group, "participant": subject.codes}[declared.trim_within]
+    written = responses.rt
     responses = cleaning.trim(ledger, declared, responses.lasting(ledger.kept, group), within)
+    if declared.max_rt_ms is None:
+        responses = censor_interruptions(ledger, responses, written, group)
     if declared.min_accuracy:
         cleaning.remove_inaccurate(ledger, declared.min_accuracy, responses.correct, group)
 
@@ -115,7 +120,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
             "" if _NO_LEVEL in own else label(own),
         )
 
-    checks.check_cells(ledger, responses, subject, groups, place)
+    checks.check_cells(ledger, responses, subject, cell, place)
     kept = ledger.kept
     session = sessions(rows, design.session, subject)
 

@@ -4,6 +4,9 @@ from sftlab.errors import InputError, Problem
 
 UPLOAD_BYTES = 200 * 10**6
 UNPACKED_BYTES = 10**9
+SMALL_UNPACKED_BYTES = 30 * 10**6
+PACKING = 100
+"""How many times its own size an upload may unpack to, once that is more than a small amount."""
 FILES = 2_000
 TRIALS = 5_000_000
 COLUMNS = 5_000
@@ -17,6 +20,11 @@ _REMEDY = "Analyse the study in parts, or leave out the files and columns that i
 
 class LimitError(InputError):
     """Input past a limit. Nothing more is read."""
+
+
+def memory_for(size: int) -> int:
+    """The bytes of memory in which a binary file of this size must be read, Python's own included."""
+    return min(330 * 10**6 + 200 * max(0, size - 3 * 10**6), 4 * 10**9)
 
 
 def require(amount: int, limit: int, what: str, file: str | None = None) -> None:

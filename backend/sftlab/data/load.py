@@ -15,7 +15,7 @@ from sftlab.data.build import attempt
 from sftlab.data.dataset import Dataset
 from sftlab.data.declarations import Declarations
 from sftlab.data.design import FOLDER, Design, DesignSource, Unit
-from sftlab.data.readers.archive import is_clutter, is_data
+from sftlab.data.readers import endings
 from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
 from sftlab.errors import InputError, Problem
@@ -43,22 +43,26 @@ def read(
     plan = Design() if design is None else Design.load(design)
     given = checked(Declarations, {"unit": unit, "rule": rule, "task": task})
     plan = plan.model_copy(update={"unit": given.unit or plan.unit})
-    rows = source if isinstance(source, Rows) else gather(_inputs(source, plan), plan.layout)
+    rows = source if isinstance(source, Rows) else _gathered(source, plan)
     found = attempt(rows, plan, given)
     if found.problems or found.dataset is None:
         raise InputError(found.problems)
     return found.dataset
 
 
-def _inputs(source: Item | Sequence[Item], design: Design) -> list[Upload | pd.DataFrame]:
+def _gathered(source: Item | Sequence[Item], design: Design) -> Rows:
     inputs: list[Upload | pd.DataFrame] = []
     paths: list[Path] = []
+    doubtful: set[Path] = set()
+    skipped: list[str] = []
     for item in [source] if isinstance(source, str | PathLike | Upload | pd.DataFrame) else source:
         if isinstance(item, Upload | pd.DataFrame):
             inputs.append(item)
         elif (path := Path(item).expanduser()).is_dir():
-            inside = {file: file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()}
-            paths += [file for file, name in inside.items() if is_data(name) and not is_clutter(name)]
+            opened, others = _inside(path)
+            paths += opened
+            skipped += others
+            doubtful |= {file for file in opened if not endings.is_usual(file.name)}
         else:
             paths.append(path)
     limits.require(len(paths), limits.FILES, "files")
@@ -72,11 +76,21 @@ def _inputs(source: Item | Sequence[Item], design: Design) -> list[Upload | pd.D
         name = f"{path.absolute().parent.name}/{path.name}" if with_folder else path.name
         try:
             with path.open("rb") as file:
-                inputs.append(Upload(name, file.read(limits.UPLOAD_BYTES + 1)))
+                inputs.append(Upload(name, file.read(limits.UPLOAD_BYTES + 1), path in doubtful))
         except OSError as error:
             problems.append(
                 Problem(f"The file cannot be opened: {error.strerror}.", "Check the path.", str(path))
             )
     if problems:
         raise InputError(problems)
-    return inputs
+    return gather(inputs, design.layout, skipped)
+
+
+def _inside(folder: Path) -> tuple[list[Path], list[str]]:
+    """The files to open, and the names of the others."""
+    names = {
+        file: file.relative_to(folder).as_posix() for file in sorted(folder.rglob("*")) if file.is_file()
+    }
+    names = {file: name for file, name in names.items() if not endings.is_clutter(name)}
+    worth = {file: endings.is_worth_opening(name, file.stat().st_size) for file, name in names.items()}
+    return [file for file in names if worth[file]], [names[file] for file in names if not worth[file]]

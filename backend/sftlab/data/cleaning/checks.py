@@ -7,9 +7,8 @@ import pandas as pd
 
 from sftlab.core.cells import MIN_TRIALS
 from sftlab.data.ledger import Ledger
-from sftlab.data.mapping.groups import Groups
 from sftlab.data.mapping.responses import Responses
-from sftlab.data.rows import Column
+from sftlab.data.rows import Codes, Column
 from sftlab.errors import Problem
 from sftlab.wording import counted, shortlist
 
@@ -20,11 +19,11 @@ def check_cells(
     ledger: Ledger,
     responses: Responses,
     subject: Column,
-    groups: Groups,
+    cell: Codes,
     place: Callable[[int], tuple[str, str, str]],
 ) -> None:
     """Cells too small for a curve are noted; it is a problem if all are, or if a cell's RTs are all equal."""
-    kept, cell = ledger.kept, groups.cell
+    kept = ledger.kept
     if not kept.any():
         if not ledger.problems:
             cause = f"No trial is left: {shortlist(ledger.reasons[1:])}."
@@ -47,7 +46,7 @@ def check_cells(
         )
 
     # A withheld response has no time, so such a cell needs no curve.
-    withheld = np.unique(cell[kept & groups.catch & responses.correct & responses.timeout])
+    withheld = np.unique(cell[kept & responses.withheld])
     cells = cells.drop(withheld) if len(withheld) < len(cells) else cells
     small = cells[cells["correct"] < MIN_TRIALS]
     fatal = len(small) == len(cells)

@@ -112,7 +112,7 @@ def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes)
     if limit := cleaning.min_rt_ms:
         ledger.remove(ms < limit, f"RT below {limit:g} ms")
     if limit := cleaning.max_rt_ms:
-        cut(limit, ~(timeout & responses.correct), f"RT above {limit:g} ms")
+        cut(limit, ~responses.withheld, f"RT above {limit:g} ms")
     within = cleaning.trim_within
     if cleaning.min_percentile or cleaning.max_percentile:
         times = left(~timeout)

@@ -22,12 +22,13 @@ class Responses:
     """Arrays of shape (rows,). A timeout has its deadline as its RT.
 
     A trial that is both correct and a timeout is known to have ended correctly after its RT, or is a
-    catch trial on which the response was rightly withheld.
+    catch trial on which the response was rightly `withheld`.
     """
 
     rt: Array
     correct: Mask
     timeout: Mask
+    withheld: Mask
     unit: Unit
 
     @property
@@ -45,7 +46,7 @@ class Responses:
         if not (unknown := self.timeout & ~(self.rt > 0)).any():
             return self
         longest = np.zeros(group.max() + 1)
-        timed = kept & ~(self.correct & self.timeout)
+        timed = kept & ~self.withheld
         np.fmax.at(longest, group[timed], self.rt[timed])
         longest[longest == 0] = longest.max()
         return replace(self, rt=np.where(unknown, longest[group], self.rt))
@@ -102,7 +103,7 @@ def read_responses(ledger: Ledger, design: Design, groups: Groups) -> Responses:
             "Give the deadline, or choose to remove timeouts.",
         )
     _ask_about_times(ledger, design, times, ~timeout)
-    return Responses(rt, (correct & ~timeout) | held, timeout, unit)
+    return Responses(rt, (correct & ~timeout) | held, timeout, held, unit)
 
 
 def _ask_about_times(ledger: Ledger, design: Design, times: Times, answered: Mask) -> None:

@@ -21,6 +21,7 @@ from sftlab.data.readers.table import RawTable, distinct, filled, require_size
 from sftlab.errors import InputError, Problem
 
 _HEAD_CHARACTERS = 1_000_000
+_SPARE_COLUMNS = 50
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])(-?[\d.]+),(\d+(?:[eE][-+]?\d+)?)(?![^\s;|])")
 
 
@@ -119,14 +120,17 @@ def _cells(text: str, delimiter: str, width: int) -> tuple[list[pa.Array], np.nd
         return columns, widths
     widths[list(uneven)] = [len(cells) for cells in uneven.values()]
     require_size(0, widths.max())
-    limits.require(len(widths) * int(widths.max()), limits.VALUES, "values (rows times columns)")
+    # The empty columns on the way to a stray value would take memory in every row.
+    used = {place for cells in uneven.values() for place in range(width, len(cells)) if cells[place]}
+    places = sorted({*range(np.clip(widths.max(), width, width + _SPARE_COLUMNS)), *used})
+    limits.require(len(widths) * len(places), limits.VALUES, "values (rows times columns)")
     order = np.argsort(np.argsort(widths != width, kind="stable"))
-    columns += [pa.nulls(table.num_rows, pa.string())] * (widths.max() - width)
-    for place, column in enumerate(columns):
+    columns += [pa.nulls(table.num_rows, pa.string())] * (len(places) - width)
+    for index, (place, column) in enumerate(zip(places, columns, strict=True)):
         rest = pa.array(
             [cells[place] if place < len(cells) else "" for cells in uneven.values()], pa.string()
         )
-        columns[place] = pc.fill_null(pa.concat_arrays([column, rest]).take(order), "")
+        columns[index] = pc.fill_null(pa.concat_arrays([column, rest]).take(order), "")
     return columns, widths
 
 

@@ -1,17 +1,27 @@
 """The formats that sftlab reads. Each is known by its content, since labs name files freely."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import AnyStr, Generic
 
 import chardet
 
 from sftlab.data.design import Layout
-from sftlab.data.readers import delimited, eprime, json_records, matlab, r_data, spreadsheet, spss
+from sftlab.data.readers import (
+    compression,
+    delimited,
+    eprime,
+    json_records,
+    matlab,
+    r_data,
+    spreadsheet,
+    spss,
+)
 from sftlab.data.readers.table import RawTable
 from sftlab.errors import InputError, Problem
-from sftlab.wording import listing
+from sftlab.wording import listing, quoted
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,12 @@ class Format(Generic[AnyStr]):
 BINARY: list[Format[bytes]] = [
     Format("a spreadsheet", ".xlsx .xlsm .xlsb .xls .ods", rb"PK\x03\x04|\xd0\xcf\x11\xe0", spreadsheet.read),
     Format("sav", ".sav .zsav", rb"\$FL[23]", spss.read),
-    Format("rda, rds", ".rda .rdata .rds", rb"RD[XA][23]\r?\n|X\n\0\0\0|A\r?\n[23]\r?\n\d{5}", r_data.read),
+    Format(
+        "rda, rds",
+        ".rda .rdata .rds",
+        rb"RD[XAB][23]\r?\n|X\n\0\0\0|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{5}",
+        r_data.read,
+    ),
     Format("mat", ".mat", rb"MATLAB \d\.\d MAT-file", matlab.read),
 ]
 TEXT: list[Format[str]] = [
@@ -47,14 +62,16 @@ ENDINGS = {*" ".join([*(each.endings for each in BINARY), *(each.endings for eac
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "ascii"]
 """Other code pages cannot be told apart by the few names in a file of numbers, so a design names them."""
-_NAME_IT = "Name its encoding in the design (layout.encoding), such as cp1251, or save it as UTF-8."
+_NAME_IT = "name its encoding in the design (layout.encoding), such as cp1251, or save it as UTF-8."
 _UNKNOWN = Problem(
     "This is not a kind of file that sftlab reads, or is text in another encoding.",
-    f"Save it as {FORMATS}. If it is text already: {_NAME_IT[0].lower()}{_NAME_IT[1:]}",
+    f"Save it as {FORMATS}. If it is text already, {_NAME_IT}",
 )
 
 
 def _encoding(data: bytes) -> str | None:
+    # Old programs pad a file, or mark its end, with characters that text does not have.
+    data = data.rstrip(b"\0\x1a")
     return chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
 
 
@@ -62,7 +79,8 @@ def _decoded(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError:
-        raise InputError([Problem(f"The text is not in the encoding {encoding}.", _NAME_IT)]) from None
+        cause = f"The text is not in the encoding {encoding}."
+        raise InputError([Problem(cause, f"To have it read, {_NAME_IT}")]) from None
     if (place := text.find("\0")) >= 0 and "\n" in text[:place] and text.count("\0") < len(text) / 1000:
         cause = "There is a NUL character here, which is a sign of a damaged file."
         raise InputError(
@@ -73,12 +91,37 @@ def _decoded(data: bytes, encoding: str) -> str:
     return text
 
 
+def _binary(data: bytes) -> Format[bytes] | None:
+    head = compression.opened(data).read(64)
+    return next((each for each in BINARY if re.match(each.start, head)), None)
+
+
+def is_binary(data: bytes) -> bool:
+    return _binary(data) is not None
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
+    """Each format's library has its own exceptions for a damaged file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = f"The file is damaged, or is not {FORMATS} ({str(error)[:100] or type(error).__name__})."
+        raise InputError([Problem(cause, "Save or export it again.")]) from error
+
+
+@damage_explained()
 def read_tables(data: bytes, layout: Layout) -> list[RawTable]:
-    for each in BINARY:
-        if re.match(each.start, data):
-            return each.read(data, layout)
+    if binary := _binary(data):
+        return binary.read(compression.opened(data).read(), layout)
     encoding = layout.encoding or _encoding(data)
     if not encoding:
         raise InputError([_UNKNOWN])
     text = _decoded(data, encoding)
-    return next(each for each in TEXT if re.match(each.start, text)).read(text, layout)
+    tables = next(each for each in TEXT if re.match(each.start, text)).read(text, layout)
+    if not layout.encoding and encoding == "Windows-1252" and (letters := re.search(r"[^\0-\x7f]+", text)):
+        note = f"Read as Western European text, with letters such as {quoted(letters[0])}."
+        return [replace(table, notes=(f"{note} If those are wrong, {_NAME_IT}",)) for table in tables]
+    return tables

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,12 @@ from pyarrow.csv import write_csv
 from sftlab.data import limits
 from sftlab.data.dataset import natural
 from sftlab.data.design import Layout
-from sftlab.data.mapping.standard import is_standard
-from sftlab.data.readers.archive import Unpacker
+from sftlab.data.readers.archive import File, Unpacker
+from sftlab.data.readers.choice import chosen_sheets, holding_trials
 from sftlab.data.readers.copies import find_copies, fingerprints
-from sftlab.data.readers.formats import FORMATS, read_tables
+from sftlab.data.readers.endings import is_worth_opening
+from sftlab.data.readers.formats import damage_explained, is_binary, read_tables
+from sftlab.data.readers.isolation import IsolatedReader
 from sftlab.data.readers.objects import from_frame
 from sftlab.data.readers.table import RawTable, require_size
 from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, RAGGED, ROW, Part, Rows, Source, fold
@@ -27,96 +30,119 @@ from sftlab.wording import shortlist
 
 @dataclass(frozen=True)
 class Upload:
-    """A file in memory."""
+    """A file in memory. It is `doubtful` if it was only found in a folder, and has an unusual ending."""
 
     name: str
     data: bytes
+    doubtful: bool = False
 
 
-def gather(inputs: Sequence[Upload | pd.DataFrame], layout: Layout) -> Rows:
-    """Read every file that can be read, and keep a problem for each of the others. Only a limit raises."""
+@dataclass(frozen=True)
+class _Found:
+    source: Source
+    tables: list[RawTable]
+    notes: list[str]
+    sheets: list[str]
+    doubtful: bool
+
+
+def gather(inputs: Sequence[Upload | pd.DataFrame], layout: Layout, skipped: Iterable[str] = ()) -> Rows:
+    """Read every file that can be read, and keep a problem for each of the others. Only a limit raises.
+
+    `skipped` names the files that were beside the inputs, and were not worth opening.
+    """
     limits.require(len(inputs), limits.FILES, "files")
-    limits.require(sum(len(i.data) for i in inputs if isinstance(i, Upload)), limits.UPLOAD_BYTES, "in all")
+    uploaded = sum(len(item.data) for item in inputs if isinstance(item, Upload))
+    limits.require(uploaded, limits.UPLOAD_BYTES, "in all")
     unread: list[Problem] = []
-    notes: list[str] = []
-    sheets: dict[str, None] = {}
-    found: list[tuple[Source, list[RawTable]]] = []
+    found: list[_Found] = []
     names: Counter[str] = Counter()
-    unpacker, total = Unpacker(), 0
-    for name, content in _files(inputs, unpacker, unread):
-        names[name] += 1
-        name = name if names[name] == 1 else f"copy {names[name]}/{name}"
-        with _explained(name, unread):
-            tables = read_tables(content, layout) if isinstance(content, bytes) else [content]
-            sheets |= dict.fromkeys(table.sheet for table in tables if len(tables) > 1)
-            tables = _chosen(name, tables, layout, notes)
-            rows = sum(map(len, tables))
-            limits.require(total := total + rows, limits.TRIALS, "trials")
-            found.append((Source(name, _digest(content), rows), tables))
-    if unpacker.skipped:
-        notes.append(f"Not read, since they are not data files: {shortlist(unpacker.skipped)}.")
-    found.sort(key=lambda item: natural(item[0].name))
-    table, parts = _stack([(source.name, table) for source, tables in found for table in tables])
-    return Rows(table, parts, [source for source, _ in found], notes, unread, list(sheets))
+    unpacker, total = Unpacker(uploaded, list(skipped)), 0
+    with IsolatedReader() as isolated:
+        for item in _files(inputs, unpacker, unread):
+            name, doubtful = (item.name, item.doubtful) if isinstance(item, File) else ("DataFrame", False)
+            names[name] += 1
+            name = name if names[name] == 1 else f"copy {names[name]}/{name}"
+            with _explained(name, unread, unpacker.skipped if doubtful else None):
+                tables = _tables(item, layout, isolated)
+                chosen, notes = chosen_sheets(tables, layout)
+                source = Source(name, _digest(item), sum(map(len, chosen)))
+                sheets = [table.sheet for table in tables if len(tables) > 1]
+                found.append(_Found(source, chosen, notes, sheets, doubtful))
+                limits.require(total := total + source.rows, limits.TRIALS, "trials")
+    found = sorted(_with_trials(found, unpacker.skipped), key=lambda each: natural(each.source.name))
+    table, parts = _stack([(each.source.name, table) for each in found for table in each.tables])
+    sheets = list(dict.fromkeys(sheet for each in found for sheet in each.sheets))
+    return Rows(
+        table, parts, [each.source for each in found], _notes(found, unpacker.skipped), unread, sheets
+    )
 
 
 def _files(
     inputs: Iterable[Upload | pd.DataFrame], unpacker: Unpacker, unread: list[Problem]
-) -> list[tuple[str, bytes | RawTable]]:
-    files: list[tuple[str, bytes | RawTable]] = []
+) -> list[File | RawTable]:
+    files: list[File | RawTable] = []
     for item in inputs:
         if isinstance(item, pd.DataFrame):
-            files.append(("DataFrame", from_frame(item)))
+            files.append(from_frame(item))
         else:
-            with _explained(item.name, unread):
-                files += list(unpacker.open(item.name, item.data))
+            with _explained(item.name, unread, unpacker.skipped if item.doubtful else None):
+                files += list(unpacker.open(File(item.name, item.data, len(item.data), item.doubtful)))
     return files
 
 
+def _tables(item: File | RawTable, layout: Layout, isolated: IsolatedReader) -> list[RawTable]:
+    if isinstance(item, RawTable):
+        return [item]
+    if is_binary(item.data):
+        return isolated.read(item.data, layout, limits.memory_for(item.packed))
+    return read_tables(item.data, layout)
+
+
 @contextmanager
-def _explained(name: str, unread: list[Problem]) -> Iterator[None]:
+def _explained(name: str, unread: list[Problem], skipped: list[str] | None) -> Iterator[None]:
+    """A file that fails is added to `skipped` if that is given, since it may never have been data."""
     try:
-        yield
+        with damage_explained():
+            yield
     except limits.LimitError as error:
         raise limits.LimitError(replace(problem, file=name) for problem in error.problems) from None
     except InputError as error:
-        unread += [replace(problem, file=name) for problem in error.problems]
-    except Exception as error:
-        # Each format's library has its own exceptions for a damaged file.
-        cause = f"The file is damaged, or is not {FORMATS} ({str(error)[:100] or type(error).__name__})."
-        unread.append(Problem(cause, "Save or export it again.", name))
+        if skipped is None:
+            unread += [replace(problem, file=name) for problem in error.problems]
+        else:
+            skipped.append(name)
 
 
-def _digest(content: bytes | RawTable) -> str:
-    if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()
+def _with_trials(found: list[_Found], skipped: list[str]) -> list[_Found]:
+    usual, doubtful = ([each for each in found if each.doubtful == kind] for kind in (False, True))
+    verdicts = holding_trials(*([each.tables[0] for each in files] for files in (doubtful, usual)))
+    skipped += [each.source.name for each, holds in zip(doubtful, verdicts, strict=True) if not holds]
+    return [*usual, *compress(doubtful, verdicts)]
+
+
+def _notes(found: list[_Found], skipped: list[str]) -> list[str]:
+    files: dict[str, list[str]] = {}
+    for each in found:
+        for note in dict.fromkeys(each.notes):
+            files.setdefault(note, []).append(each.source.name)
+    notes = [f"{shortlist(names)}: {note}" for note, names in files.items()]
+    if skipped:
+        # The files that might hold trials come first, where a long list does not cut them off.
+        names = sorted(skipped, key=lambda name: (not is_worth_opening(name, 0), natural(name)))
+        notes.append(
+            f"Not read, since they do not seem to hold trials: {shortlist(names, most=20)}. "
+            "A file that is given by itself, and not in a folder or zip, is always read."
+        )
+    return notes
+
+
+def _digest(content: File | RawTable) -> str:
+    if isinstance(content, File):
+        return hashlib.sha256(content.data).hexdigest()
     sink = pa.BufferOutputStream()
     write_csv(pa.table(content.columns, content.names), sink)
     return hashlib.sha256(sink.getvalue()).hexdigest()
-
-
-def _chosen(name: str, tables: list[RawTable], layout: Layout, notes: list[str]) -> list[RawTable]:
-    """The sheets that hold trials: those asked for, or those with the columns of the main one."""
-    if not any(table.names for table in tables):
-        raise InputError(
-            [Problem("The file is empty, or has no table in it.", "Leave it out, or export it again.")]
-        )
-    if layout.sheets and len(tables) > 1:
-        chosen = [table for table in tables if table.sheet in layout.sheets]
-        if not chosen:
-            remedy = f"It has {shortlist(table.sheet for table in tables)}."
-            raise InputError(
-                [Problem(f"There is no sheet or variable {shortlist(layout.sheets, 'or')}.", remedy)]
-            )
-    else:
-        main = max(tables, key=lambda table: (is_standard(table.names) and len(table) > 0, len(table)))
-        columns = set(map(fold, main.names))
-        chosen = [t for t in tables if len(columns & set(map(fold, t.names))) >= 0.75 * len(columns)]
-        if left := [table.sheet for table in tables if len(table) and not any(table is t for t in chosen)]:
-            notes.append(f"{name}: {shortlist(left)} not read, having other columns than {main.sheet}.")
-    if not any(map(len, chosen)):
-        notes.append(f"{name} has a header and no rows.")
-    return chosen if len(chosen) > 1 or layout.sheets else [replace(chosen[0], sheet="")]
 
 
 def _stack(tables: list[tuple[str, RawTable]]) -> tuple[pa.Table, list[Part]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from python_calamine import CellError
 
 from sftlab.data import limits
 from sftlab.data.design import PLACES
@@ -58,6 +59,8 @@ def text(value: object) -> str:
         return "" if value != value else str(int(value)) if value.is_integer() else str(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
+    if isinstance(value, CellError):
+        return value.value
     return "" if value is None else str(value)
 
 

@@ -8,11 +8,23 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from sftlab.data.design import FILE, FOLDER, SHEET, Accuracy, Channel, Design, Label, Layout, Level, Text
-from sftlab.data.mapping import columns, numbers
+from sftlab.data.design import (
+    FILE,
+    FOLDER,
+    SHEET,
+    Accuracy,
+    Channel,
+    Cleaning,
+    Design,
+    Label,
+    Layout,
+    Level,
+    Text,
+)
+from sftlab.data.mapping import columns, gorilla, numbers
 from sftlab.data.mapping.numbers import key
 from sftlab.data.mapping.standard import LEVEL_CODES, ONE_CONDITION, OUTCOME_CODES, complete
-from sftlab.data.rows import PART, Column, Rows, fold
+from sftlab.data.rows import PART, Column, Mask, Rows, fold
 
 # For each role, names from the likeliest down, as `fold` writes them.
 _PARTICIPANT = (
@@ -57,9 +69,12 @@ def guess(rows: Rows, layout: Layout) -> Design:
         )
     standard, problems = complete(Design(layout=layout), rows)
     if not problems:
-        channels = [_channel(rows, channel.columns[0]) for channel in standard.channels]
+        channels = [_channel(rows, rows.sound, channel.columns[0]) for channel in standard.channels]
         return standard.model_copy(update={"channels": channels})
-    trials = rows.sound
+    cleaning = gorilla.without_events(rows, Cleaning())
+    trials = rows.sound.copy()
+    for each in cleaning.filters:
+        trials &= ~columns.passes(rows, each.where[0])
     free = {
         name: _Candidate(name, rows.column(name), rows.column(name).counts(trials)) for name in rows.names
     }
@@ -69,7 +84,8 @@ def guess(rows: Rows, layout: Layout) -> Design:
 
     rt = take(_rt(free.values()))
     accuracy = take(_accuracy(free.values()))
-    participant = take(_first(_PARTICIPANT, free.values()) or _constant_in_files(rows, free.values()))
+    named = (each for each in free.values() if not set(each.values) & set(gorilla.BLINDED))
+    participant = take(_first(_PARTICIPANT, named) or _constant_in_files(rows, free.values()))
     condition = take(_first(_CONDITION, (each for each in free.values() if 0 < len(each.values) <= 12)))
     return Design(
         layout=layout,
@@ -77,7 +93,8 @@ def guess(rows: Rows, layout: Layout) -> Design:
         condition=Label(columns=condition) if condition else Label(name=ONE_CONDITION),
         rt=rt[0] if rt else "",
         accuracy=Accuracy(columns=accuracy),
-        channels=_channels(rows, list(free.values())),
+        channels=_channels(rows, list(free.values()), trials),
+        cleaning=cleaning,
     )
 
 
@@ -146,9 +163,9 @@ def _from_place(rows: Rows) -> Label:
     return Label(columns=[FILE], pattern=r"^([^.]+)")
 
 
-def _channel(rows: Rows, name: str, pattern: str | None = None) -> Channel:
+def _channel(rows: Rows, trials: Mask, name: str, pattern: str | None = None) -> Channel:
     column = columns.text(rows, Text(columns=[name], pattern=pattern))
-    present = column.values.filter(column.counts(rows.sound) > 0)[:100].to_pylist()
+    present = column.values.filter(column.counts(trials) > 0)[:100].to_pylist()
     values = [value for value in present if value]
     # A stray 3 among the standard codes is to be asked about, not read as the highest of four intensities.
     standard = {key(value) for value in values if key(value) in LEVEL_CODES}
@@ -174,14 +191,16 @@ def levels_for(values: list[str]) -> dict[str, Level]:
     return found
 
 
-def _channels(rows: Rows, free: list[_Candidate]) -> list[Channel]:
+def _channels(rows: Rows, free: list[_Candidate], trials: Mask) -> list[Channel]:
     few = [each for each in free if 2 <= len(each.values) <= _FEW]
     numbered = [each for each in few if re.fullmatch(r"(channel|chan|ch)\W?\d", fold(each.name))]
     if len(numbered) >= 2:
-        return [_channel(rows, each.name) for each in sorted(numbered, key=lambda each: each.name)[:8]]
+        return [
+            _channel(rows, trials, each.name) for each in sorted(numbered, key=lambda each: each.name)[:8]
+        ]
     for each in free:
         if patterns := _code_patterns(each.values):
-            return [_channel(rows, each.name, pattern) for pattern in patterns]
+            return [_channel(rows, trials, each.name, pattern) for pattern in patterns]
 
     def rank(each: _Candidate) -> tuple[int, bool]:
         levels = set(levels_for(each.values).values())
@@ -190,7 +209,7 @@ def _channels(rows: Rows, free: list[_Candidate]) -> list[Channel]:
         return named + (len(levels) >= 3 or is_worded), bool(levels)
 
     likely = sorted((each for each in few if rank(each)[0]), key=rank, reverse=True)[:2]
-    chosen = [_channel(rows, each.name) for each in few if any(each is one for one in likely)]
+    chosen = [_channel(rows, trials, each.name) for each in few if any(each is one for one in likely)]
     return chosen if len(chosen) == 2 else [Channel(), Channel()]
 
 

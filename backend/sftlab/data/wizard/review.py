@@ -81,7 +81,7 @@ class Review(BaseModel):
 def review(rows: Rows, design: Design, group: int = 0) -> Review:
     found = attempt(rows, design)
     dataset = found.dataset
-    suggestions = suggest(rows, design, dataset)
+    suggestions = suggest(rows, design, found)
     if dataset is None:
         return Review(problems=found.problems, notes=rows.notes, suggestions=suggestions)
     totals = dataset.ledger.groupby("reason")["trials"].sum().sort_values(ascending=False)

@@ -1,12 +1,17 @@
 """A small study, and ways to write it and compare what is read."""
 
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from sftlab.data.load import Upload, read
 from sftlab.errors import InputError
+from tests.support import ROOT
 
+CASES = ROOT / "tests" / "data" / "cases"
 CELLS = [(2, 2), (2, 1), (1, 2), (1, 1), (2, 0), (0, 2)]
 
 
@@ -26,6 +31,22 @@ def upload(content, name="trials.csv"):
     if isinstance(content, pd.DataFrame):
         content = content.to_csv(index=False)
     return Upload(name, content.encode() if isinstance(content, str) else content)
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return upload(buffer.getvalue(), "all.zip")
+
+
+def workbook(sheets, **placing):
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer, engine="xlsxwriter") as book:
+        for name, frame in sheets.items():
+            frame.to_excel(book, sheet_name=name, **{"index": False, **placing})
+    return upload(buffer.getvalue(), "book.xlsx")
 
 
 def cells(dataset):
@@ -53,6 +74,10 @@ def problems(source, **settings):
     with pytest.raises(InputError) as refusal:
         read(source, **settings)
     return refusal.value.problems
+
+
+def noted(dataset, words):
+    return [note for note in dataset.notes if words in note]
 
 
 def changed(frame, row, **values):

@@ -23,6 +23,23 @@ def test_cell_counts_equal_an_independent_count(lab):
     assert dataset.ledger["trials"].sum() == sum(source.rows for source in dataset.sources)
 
 
+@pytest.mark.parametrize("lab", ["word-pairs", "audiovisual-ages"])
+def test_long_tails_are_neither_refused_nor_censored(lab):
+    largest = max(labs.files(lab), key=lambda path: path.stat().st_size)
+    assert not read(largest).trials["timeout"].any()
+
+
+def test_a_folder_of_logs_with_misses_and_rows_that_are_too_long():
+    design = {
+        "layout": {"names": ["rt", "frames", "hit", "code"], "ragged_rows": "remove"},
+        "participant": {"columns": "(file)", "pattern": r"\d+"},
+        "accuracy": {"columns": "hit", "values": {"-2": "timeout"}},
+        "channels": [{"columns": "code", "values": {code: "absent"}, "other": "high"} for code in (100, 200)],
+    }
+    dataset = read(shared("labs/visual-vestibular"), design=design)
+    assert (len(dataset.sources), dataset.reasons()["too many cells"]) == (16, 3)
+
+
 def test_the_r_packages_own_file_equals_its_csv():
     assert cells(read(shared("dots/dots.rda"))) == cells(read(shared("dots/dots.csv")))
 

@@ -147,3 +147,15 @@ def test_a_file_in_parts_gives_the_same_cells(cleaning, cuts):
 @given(CLEANING)
 def test_seconds_and_milliseconds_give_the_same_cells(cleaning):
     assert cleaned(STUDY.assign(RT=RT / 1000), cleaning) == cleaned(STUDY, cleaning)
+
+
+@pytest.mark.parametrize("slow_trials", ["remove", "censor"])
+def test_the_sd_of_correct_rts_keeps_the_errors(slow_trials):
+    right = STUDY["Correct"] == 1
+    own = RT.where(right).groupby([STUDY[name] for name in ("Subject", "Channel1", "Channel2")])
+    low, high = (own.transform("mean") + side * 1.5 * own.transform("std") for side in (-1, 1))
+    assert (~right & (low > RT)).any() and (~right & (high < RT)).any()
+    cleaning = {"max_sd": 1.5, "sd_of": "correct", "slow_trials": slow_trials}
+    kept = ~right | RT.between(low, high if slow_trials == "remove" else np.inf)
+    found = read(STUDY, design={"cleaning": cleaning}).trials["rt"]
+    assert found.tolist() == pytest.approx(RT.mask(right & (high < RT), high)[kept].tolist(), abs=1e-4)

@@ -10,7 +10,7 @@ from sftlab.data.dataset import Dataset
 from sftlab.data.design import Design
 from sftlab.data.load import read
 from sftlab.errors import InputError
-from tests.data.samples import cells, changed, expected, problems, reasons, study, upload
+from tests.data.samples import CASES, cells, changed, expected, problems, reasons, study, upload
 from tests.support import ROOT
 
 STUDY = study()
@@ -173,3 +173,10 @@ def test_the_manuals_example_works_and_every_key_is_documented():
     schema = Design.model_json_schema()
     keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
     assert keys <= set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+
+
+def test_other_covers_text_that_a_pattern_does_not_match_but_not_an_empty_cell():
+    file, design = CASES / "no-match" / "trials.csv", CASES / "no-match" / "design.json"
+    found = read(file, design=design).groups["p1", "OR"]
+    assert {cell: len(sample.rt) for cell, sample in found.items()} == {(0, 2): 15, (2, 0): 15, (2, 2): 15}
+    assert {p.row for p in problems(upload(changed(pd.read_csv(file), 4, Stim="")), design=design)} == {4}

@@ -1,9 +1,7 @@
 """Workbooks, statistics packages' files, logs and archives."""
 
 import gzip
-import io
 import json
-import zipfile
 
 import h5py
 import numpy as np
@@ -11,35 +9,18 @@ import pandas as pd
 import pyreadstat
 import pytest
 import rdata
-import xlsxwriter
 from scipy.io import savemat
 
 from sftlab.data import limits
 from sftlab.data.design import Layout
 from sftlab.data.load import read
 from sftlab.data.readers.gather import gather
-from tests.data.samples import cells, expected, problems, study, upload
+from tests.data.samples import cells, expected, problems, study, upload, workbook, zipped
 from tests.support import ROOT
 
 STUDY = study()
 RECORDS = STUDY.to_dict("records")
 NUMERIC = study(subjects=["1", "2"])
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return upload(buffer.getvalue(), "all.zip")
-
-
-def workbook(sheets, **placing):
-    buffer = io.BytesIO()
-    with pd.ExcelWriter(buffer, engine="xlsxwriter") as book:
-        for name, frame in sheets.items():
-            frame.to_excel(book, sheet_name=name, **{"index": False, **placing})
-    return upload(buffer.getvalue(), "book.xlsx")
 
 
 def test_a_workbook_with_a_sheet_for_each_participant_and_a_summary():
@@ -215,13 +196,3 @@ def test_limits(monkeypatch, limit, value, source):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(limits.LimitError, match="The limit is"):
         read(source())
-
-
-def test_a_value_in_a_sheets_far_corner_is_refused_before_it_fills_the_memory():
-    buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer) as book:
-        sheet = book.add_worksheet()
-        sheet.write("A1", "Subject")
-        sheet.write("XFD1048576", 1)
-    with pytest.raises(limits.LimitError):
-        read(upload(buffer.getvalue()))

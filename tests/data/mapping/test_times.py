@@ -62,6 +62,11 @@ def test_sorted_rts_are_not_a_clock():
     assert cells(read(STUDY.sort_values(["Subject", "RT"]))) == expected(STUDY)
 
 
+def test_sorting_does_not_make_a_run_of_anticipations():
+    frame = STUDY.assign(RT=RT.mask(STUDY.index % 80 == 0, 2), Subject="a").sort_values("RT")
+    assert noted(read(frame), "too short for a response (7 rows in all)")
+
+
 def test_a_lone_rt_in_seconds_is_named():
     assert noted(read(upload(changed(STUDY, 9, RT=0.52))), "row 9: RT is too short")
 

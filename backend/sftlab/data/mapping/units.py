@@ -62,9 +62,14 @@ def ask_about_scale(
         # A shortest RT is there to remove anticipations, and must not swallow a session in seconds.
         low &= (unit == "ms") & (rt % 1 != 0)
     impossible = high & (rt > _DAY_S * PER_SECOND[unit])
+    if not (high.any() or low.any()):
+        return
+    # Sorting by RT puts the extremes side by side, and then a run of them means nothing.
+    steps = np.diff(rt[judged])
+    in_order = bool(min(np.mean(steps > 0), np.mean(steps < 0)) > 0.1)
     for far, odd in (
-        (high, impossible | groups.crowded(high, judged, share=0.02, least=3, span=5)),
-        (low, groups.crowded(low, judged, share=0.05, least=5, span=8)),
+        (high, impossible | groups.crowded(high, judged, share=0.02, least=3, span=5 if in_order else 0)),
+        (low, groups.crowded(low, judged, share=0.05, least=5, span=8 if in_order else 0)),
     ):
         ledger.ask_once(
             far & odd.any(),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from sftlab.data.dataset import Dataset
 from sftlab.data.design import Design
 from sftlab.data.load import read
+from sftlab.data.rows import RAGGED, Rows
 from sftlab.errors import InputError
 from tests.data.samples import CASES, cells, changed, expected, problems, reasons, study, upload
 from tests.support import ROOT
@@ -161,6 +163,12 @@ def test_a_dataset_survives_storage_and_keeps_only_the_columns_in_use():
     assert Dataset.from_files(dataset.to_files()).rows is None
     with pytest.raises(InputError, match="damaged"):
         Dataset.from_files(dataset.to_files() | {"trials.parquet": b"PAR1"})
+
+
+def test_rows_that_were_stored_before_ragged_ones_were_marked_are_read_again():
+    rows = read(STUDY).rows
+    older = replace(rows, table=rows.table.drop_columns(RAGGED))
+    assert cells(read(Rows.loads(older.dumps()))) == expected(STUDY)
 
 
 def test_the_manuals_example_works_and_every_key_is_documented():

@@ -52,6 +52,13 @@ def test_many_misses_need_no_question_only_in_a_detection_task(rows):
     assert unscored.trials["timeout"].sum() == len(rows)
 
 
+@pytest.mark.parametrize("rows", [range(0, 60, 5), range(3, 300, 24)], ids=["one session", "one cell"])
+def test_a_large_share_of_a_part_of_the_trials(rows):
+    frame = study(trials=50, subjects=["a"])
+    assert len(rows) < 0.05 * len(frame)
+    assert "missing_rt" in problems(frame.assign(RT=frame["RT"].mask(frame.index.isin(rows))))[0].remedy
+
+
 @given(
     st.sets(st.integers(0, 359), max_size=40),
     st.sampled_from(["timeout", "remove"]),

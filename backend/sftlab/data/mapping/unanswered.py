@@ -1,5 +1,7 @@
 """Trials with no response: catch trials that were rightly let pass, misses, and rows with no RT."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -31,6 +33,15 @@ def withheld(ledger: Ledger, times: Times, right: Mask, timeout: Mask, groups: G
     return found
 
 
+def _are_many(missing: Mask, trials: Mask, groups: Groups) -> bool:
+    """For a participant or in a short run; or in one cell, or over a stretch such as a session."""
+    cells = replace(groups, group=groups.cell)
+    return bool(
+        groups.crowded(missing, trials, share=0.05, least=5, span=6).any()
+        or cells.crowded(missing, trials, share=0.2, least=10, span=70).any()
+    )
+
+
 def settle_missing(ledger: Ledger, design: Design, no_rt: Mask, missed: Mask, groups: Groups) -> Mask:
     """Remove or ask about the rows with `no_rt`, and return those that are timeouts.
 
@@ -45,7 +56,7 @@ def settle_missing(ledger: Ledger, design: Design, no_rt: Mask, missed: Mask, gr
         ledger.remove_slow(timeout, NO_RT)
     elif choice is None:
         unsettled = trials & ~(timeout & groups.detection)
-        if groups.crowded(unsettled, ledger.kept & groups.placed, share=0.05, least=5, span=6).any():
+        if _are_many(unsettled, ledger.kept & groups.placed, groups):
             ledger.ask_once(
                 unsettled,
                 lambda _, rows: f"There is no {name} in {rows}, which is too many to pass over.",

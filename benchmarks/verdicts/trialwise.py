@@ -94,7 +94,7 @@ def log_normal(architecture: Architecture, rng: Generator) -> System:
 
 
 def linear_ballistic(architecture: Architecture, rng: Generator) -> System:
-    """Linear ballistic accumulators with uniform starting points and normal drifts, and a uniform base time."""
+    """Linear ballistic accumulators with uniform starts and normal drifts, and a uniform base time."""
     rates, start = _rates(rng, (2.2, 3.2), (1.6, 2.1)), rng.uniform(0.2, 0.5)
 
     def channels(cell: Cell, n: int, rng: Generator) -> tuple[Array, Array, Array]:

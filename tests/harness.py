@@ -1,4 +1,4 @@
-"""Real processes for tests and benchmarks: `sftlab serve`, workers, Redis and PostgreSQL, all on loopback."""
+"""Real processes for tests and benchmarks: `sftlab serve`, workers, Redis, PostgreSQL and nginx."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -120,10 +121,10 @@ class Server(Process):
         settings = {"data_dir": Path(folder) / "data", "port": free_port(), **settings}
         self.url = f"http://127.0.0.1:{settings['port']}"
         super().__init__(folder, [SFTLAB, "serve", "--no-browser", *options], **settings)
-        self.token = sftlab("token", "create", **settings).stdout.strip()
-        self.http = self.client(self.token)
         until(lambda: "sftlab is at" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
+        self.token = sftlab("token", "create", **settings).stdout.strip()
+        self.http = self.client(self.token)
         assert self.http.get("/healthz").status_code == 200
         self.link = next(iter(re.findall(r"http\S+/enter/\S+", self.log)), None)
 
@@ -172,6 +173,32 @@ class Redis(Process):
             folder, [toolchain.redis_server(), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
         )
         until(lambda: listening(port))
+
+
+class Proxy(Process):
+    """nginx, serving HTTPS on `port` under a new certificate, with the directives of one `location`."""
+
+    def __init__(self, folder, nginx, port, location):
+        folder.mkdir()
+        request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=localhost"
+        command = ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        self.trust = ssl.create_default_context(cafile=folder / "certificate.pem")
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (folder / "nginx.conf").write_text(
+            f"""daemon off; master_process off; pid nginx.pid; events {{}}
+            http {{
+                access_log off; {" ".join(f"{kind}_temp_path tmp/{kind};" for kind in kinds)}
+                server {{
+                    listen 127.0.0.1:{port} ssl;
+                    ssl_certificate certificate.pem; ssl_certificate_key key.pem;
+                    {location}
+                }}
+            }}"""
+        )
+        super().__init__(folder, [nginx, "-e", "stderr", "-p", str(folder), "-c", "nginx.conf"])
+        until(lambda: listening(port) or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log
 
 
 class Postgres:

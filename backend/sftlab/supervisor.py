@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 import webbrowser
@@ -17,12 +16,15 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock, Timeout
 
+from sftlab import scratch
 from sftlab.errors import SftlabError
 from sftlab.models.stan import toolchain
 from sftlab.settings import Settings
 
 _PR_SET_PDEATHSIG = 1
 _STOP_SECONDS = 8
+# Not under TMPDIR or the data folder: a socket's path must stay under 108 bytes.
+_REDIS_FOLDER = ("sftlab-redis-", "/tmp")
 
 log = logging.getLogger(__name__)
 
@@ -143,8 +145,8 @@ def serve(settings: Settings, *, browser: bool, worker: bool) -> None:
         changes: dict[str, object] = {"port": listener.getsockname()[1]}
         redis_socket = None
         if worker and not settings.broker_url:
-            # Not under TMPDIR or the data folder: a socket's path must stay under 108 bytes.
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sftlab-", dir="/tmp"))
+            scratch.sweep(*_REDIS_FOLDER)
+            folder = stack.enter_context(scratch.folder(*_REDIS_FOLDER))
             redis_socket = f"{folder}/redis.sock"
             changes["broker_url"] = f"redis+socket://{redis_socket}"
         settings = settings.model_copy(update=changes)

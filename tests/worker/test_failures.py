@@ -2,60 +2,23 @@
 
 import os
 import signal
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
-import psutil
 import pytest
 
 from sftlab.models.stan import toolchain
-from sftlab.planning.simulation import simulate
-from tests.harness import SFTLAB, Process, Redis, Server, alive, until
+from tests.harness import until
+from tests.sites import (
+    TRIALS,
+    Cluster,
+    Laptop,
+    assert_finished_once,
+    assert_nothing_left,
+    paused_fit,
+    scratch_files,
+)
 
 pytestmark = pytest.mark.slow
-
-TRIALS = simulate(trials=60)
-SETTINGS = {"lease_seconds": 3, "log_level": "debug"}
-
-
-class Laptop:
-    """`sftlab serve` on SQLite, which restarts its own children."""
-
-    def __init__(self, stack, folder):
-        self.server = stack.enter_context(Server(folder, **SETTINGS))
-        self.hosts = [self.server]
-
-    def kill(self, part, stan):
-        word = {"worker": "-m sftlab.worker", "redis": "redis-server", "web": "-m sftlab.web"}[part]
-        (victim,) = self.server.descendants(word)
-        victim.kill()
-        until(lambda: not alive(victim) and self.server.descendants(word))
-
-
-class Cluster:
-    """A web process, Redis and two workers that have no folder in common, restarted as Docker would."""
-
-    def __init__(self, stack, folder, postgres):
-        self.postgres, self.redis = postgres, stack.enter_context(Redis(folder / "redis"))
-        shared = {
-            "database_url": postgres.new_database(),
-            "broker_url": self.redis.url,
-            **SETTINGS,
-        }
-        self.hosts = [
-            stack.enter_context(
-                Process(folder / name, [SFTLAB, "worker"], data_dir=folder / name, jobs=1, **shared)
-            )
-            for name in ("one", "two")
-        ]
-        self.server = stack.enter_context(Server(folder / "web", "--no-worker", **shared))
-        until(lambda: self.server.http.get("/healthz").json()["workers"] == 2)
-
-    def kill(self, part, stan):
-        if part == "web":
-            return Laptop.kill(self, part, stan)
-        victim = self.redis if part == "redis" else next(h for h in self.hosts if stan in h.descendants())
-        victim.stop(signal.SIGKILL)
-        return victim.start()
 
 
 @pytest.fixture(scope="module", params=["laptop", "cluster"])
@@ -65,39 +28,6 @@ def site(request, tmp_path_factory):
     with ExitStack() as stack:
         laptop = request.param == "laptop"
         yield Laptop(stack, folder) if laptop else Cluster(stack, folder, request.getfixturevalue("postgres"))
-
-
-def stans(host):
-    return host.descendants("method=sample")
-
-
-def paused_fit(site):
-    """An analysis and one of its Stan processes, held still so that the fit cannot end too soon."""
-
-    def caught():
-        for stan in (stan for host in site.hosts for stan in stans(host)):
-            with suppress(psutil.NoSuchProcess):
-                stan.suspend()
-                if alive(stan):
-                    return stan
-        return None
-
-    analysis_id = site.server.submit(TRIALS)
-    return analysis_id, until(caught)
-
-
-def assert_finished_once(site, analysis_id, attempts=None):
-    found = site.server.wait(analysis_id)
-    assert found["state"] == "succeeded", found
-    assert attempts in (None, found["attempt"])
-    logged = until(lambda: sum(host.log.count(f"Job {analysis_id} succeeded") for host in site.hosts))
-    assert logged == 1
-    assert site.server.http.get(f"/api/v1/analyses/{analysis_id}/files/classical.csv").status_code == 200
-
-
-def assert_nothing_left(site, stan):
-    until(lambda: not alive(stan) and not any(stans(host) for host in site.hosts))
-    until(lambda: not any(list(host.folder.glob("tmp/sftlab-job-*")) for host in site.hosts))
 
 
 def test_a_killed_stan_fails_the_job_with_a_reason(site):
@@ -118,6 +48,16 @@ def test_a_killed_job_process_is_started_again(site):
 def test_the_job_of_a_killed_worker_is_taken_up_again(site):
     analysis_id, stan = paused_fit(site)
     site.kill("worker", stan)
+    assert_finished_once(site, analysis_id, attempts=2)
+    assert_nothing_left(site, stan)
+
+
+def test_scratch_files_are_swept_when_nobody_lived_to_remove_them(site):
+    analysis_id, stan = paused_fit(site)
+    job = stan.parent()
+    job.suspend()
+    site.kill("worker", stan)
+    os.killpg(job.pid, signal.SIGKILL)
     assert_finished_once(site, analysis_id, attempts=2)
     assert_nothing_left(site, stan)
 
@@ -151,6 +91,7 @@ def test_cancelling_kills_stan_and_keeps_the_classical_result(site):
     until(lambda: site.server.state(analysis_id)["has_early_result"])
     assert "The classical tests" in http.get(f"/analyses/{analysis_id}").text
     assert http.get(f"{path}/files/classical.csv").status_code == 409
+    assert any(file.suffix == ".json" for file in scratch_files(site))
     assert http.post(f"{path}/cancel").json()["state"] == "cancelled"
     assert_nothing_left(site, stan)
     assert site.server.state(analysis_id)["state"] == "cancelled"

@@ -9,12 +9,13 @@ import signal
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
+from sftlab import scratch
 from sftlab.errors import SftlabError
 from sftlab.store.space import DISK_FULL, is_disk_full
 
@@ -22,6 +23,7 @@ Send = Callable[[str, Any], None]
 """Tells the worker of `progress` (stage, share) or of an `early` result. Any thread may call it."""
 
 TASKS = "sftlab.worker.tasks"
+SCRATCH_PREFIX = "sftlab-job-"
 _NICENESS = 5
 
 _context = multiprocessing.get_context("forkserver")
@@ -36,11 +38,12 @@ def start_fork_server() -> None:
     forkserver.ensure_running()
 
 
-def _die_with_worker(pipe: Connection, scratch: str) -> None:
+def _die_with_worker(pipe: Connection, folder: str) -> None:
     with suppress(EOFError, OSError):
         pipe.recv()
     os.killpg(0, signal.SIGTERM)
-    shutil.rmtree(scratch, ignore_errors=True)
+    # The fit's threads may write again before the kill below. A worker's sweep removes what they leave.
+    shutil.rmtree(folder, ignore_errors=True)
     os.killpg(0, signal.SIGKILL)
 
 
@@ -55,16 +58,16 @@ def _reason(error: Exception) -> str:
     return f"This is a fault in sftlab ({type(error).__name__}). The worker's log has the details."
 
 
-def _main(pipe: Connection, scratch: str, task: str, arguments: tuple[Any, ...]) -> None:
+def _main(pipe: Connection, folder: str, task: str, arguments: tuple[Any, ...]) -> None:
     # Not a new session: Linux shares the CPU equally between sessions, whatever their niceness.
     os.setpgid(0, 0)
     os.nice(_NICENESS)
     # A handler, unlike SIG_IGN, is not inherited: Stan stops at SIGTERM while we stay to clear up.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    threading.Thread(target=_die_with_worker, args=(pipe, scratch), daemon=True).start()
+    threading.Thread(target=_die_with_worker, args=(pipe, folder), daemon=True).start()
     # Collecting the inherited objects would copy the pages that they share with the fork server.
     gc.freeze()
-    os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    os.environ["TMPDIR"] = tempfile.tempdir = folder
     sending = threading.Lock()
 
     def send(kind: str, value: Any) -> None:
@@ -86,12 +89,13 @@ class Child:
         self._task, self._arguments = task, arguments
 
     def __enter__(self) -> Self:
-        self._scratch = tempfile.TemporaryDirectory(prefix="sftlab-job-", ignore_cleanup_errors=True)
-        self._pipe, theirs = _context.Pipe()
-        arguments = (theirs, self._scratch.name, self._task, self._arguments)
-        self._process = _context.Process(target=_main, args=arguments)
-        with theirs:
-            self._process.start()
+        with ExitStack() as stack:
+            folder = str(stack.enter_context(scratch.folder(SCRATCH_PREFIX)))
+            self._pipe, theirs = _context.Pipe()
+            self._process = _context.Process(target=_main, args=(theirs, folder, self._task, self._arguments))
+            with theirs:
+                self._process.start()
+            self._scratch = stack.pop_all()
         return self
 
     def receive(self, timeout: float) -> tuple[str, Any]:
@@ -109,4 +113,4 @@ class Child:
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.join()
         self._pipe.close()
-        self._scratch.cleanup()
+        self._scratch.close()

@@ -12,7 +12,7 @@ from celery.exceptions import SecurityWarning
 from sqlalchemy import delete
 from sqlalchemy.exc import SQLAlchemyError
 
-from sftlab import logs
+from sftlab import logs, scratch
 from sftlab.errors import SftlabError
 from sftlab.models.stan import toolchain
 from sftlab.models.stan.runner import available_cores
@@ -22,7 +22,7 @@ from sftlab.settings import Settings
 from sftlab.store.database import Sessions, first_line, open_database
 from sftlab.store.models import Worker, new_id
 from sftlab.worker.attempt import BEAT_SECONDS, Attempt
-from sftlab.worker.child import Child, start_fork_server
+from sftlab.worker.child import SCRATCH_PREFIX, Child, start_fork_server
 
 _TICK_SECONDS = 1.0
 _SETUP_RETRY_SECONDS = 300
@@ -80,9 +80,10 @@ class Runner:
             db.commit()
 
     def keep_watch(self) -> None:
-        """Until stopped: show a sign of life, and pick up what other workers or Redis have dropped."""
+        """Until stopped: show a sign of life, and deal with what dead workers or Redis have dropped."""
         trouble, sweep_from = None, 0.0
         while not self.stopping.is_set():
+            scratch.sweep(SCRATCH_PREFIX)
             try:
                 self._tick(sweep=time.monotonic() > sweep_from)
                 trouble = None

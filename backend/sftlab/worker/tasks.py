@@ -13,7 +13,8 @@ from sftlab.report.exports import bundle
 from sftlab.worker.child import Send
 
 # The pipeline imports these only when it needs them. Here the fork server does so once, for every job.
-for _module in ("cmdstanpy", "h5netcdf", "pyarrow.parquet", "scipy.stats"):
+# Not cmdstanpy: on import it makes the folder for Stan's copy of the data, which must be the job's own.
+for _module in ("h5netcdf", "pyarrow.parquet", "scipy.stats"):
     import_module(_module)
 
 

@@ -120,9 +120,12 @@ class Analysis:
         """One of `figures`, for Plotly. `view` may hold overlay, source, band, level, start and end."""
         return interactive.for_notebook(figures.build(self.result, name, checked(View, view)))
 
-    def save(self, folder: Path | str) -> list[Path]:
-        """Write the files of `sftlab analyze`, the bundle among them."""
-        return files.write(self.result, folder)
+    def save(self, folder: Path | str, *, keep_names: bool = False) -> list[Path]:
+        """Write the files of `sftlab analyze`. They replace an earlier result, and no other file.
+
+        The bundle names the input files and the excluded participants only with `keep_names`.
+        """
+        return files.write(self.result, folder, keep_names=keep_names)
 
     def save_figure(self, name: str, path: Path | str, **view: Any) -> Path:
         """As `figure`, for print; `view` may also hold width, grey and dpi."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sftlab.analysis.result import Result
 from sftlab.errors import InputError
 from sftlab.report import tables
-from sftlab.report.exports import bundle, curve_frames, data_frames
+from sftlab.report.exports import bundle, curve_frames, data_frames, folders, redaction
 from sftlab.report.page import offline
 from sftlab.report.spreadsheets import csv, xlsx
 from sftlab.report.tables.table import Table
@@ -67,7 +67,9 @@ FILES = {
     "methods.txt": _text("txt", "Methods and results text"),
     "references.bib": _text("bib", "The text's references, as BibTeX"),
     BUNDLE: File(
-        "application/zip", bundle.dumps, "Trials, design, settings, draws and tables, for a repository"
+        "application/zip",
+        lambda result: bundle.dumps(redaction.without_names(result)),
+        "Trials, design, settings, draws and tables, for a repository",
     ),
 }
 
@@ -98,11 +100,21 @@ def get(result: Result, name: str) -> File:
     return files[name]
 
 
-def write(result: Result, folder: Path | str) -> list[Path]:
-    """Write every file into `folder`, which is made if need be."""
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    files = available(result)
-    for name, file in files.items():
-        (folder / name).write_bytes(file.make(result))
-    return [folder / name for name in files]
+def _result_folder(folder: Path | str) -> folders.ResultFolder:
+    return folders.ResultFolder(Path(folder), list(FILES), [f"{name}.csv" for name in data_frames.FURTHER])
+
+
+def require_room(folder: Path | str) -> None:
+    """Raise now what `write` would raise after a fit."""
+    _result_folder(folder).earlier()
+
+
+def write(result: Result, folder: Path | str, *, keep_names: bool = False) -> list[Path]:
+    """Write every file into `folder`, which is made if need be, in place of any earlier result.
+
+    The bundle names the input files and the excluded participants only with `keep_names`.
+    """
+    makers = {name: file.make for name, file in available(result).items()}
+    if keep_names:
+        makers[BUNDLE] = bundle.dumps
+    return _result_folder(folder).replace((name, make(result)) for name, make in makers.items())

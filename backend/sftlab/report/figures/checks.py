@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sftlab.analysis.blurring import BlurredResult
 from sftlab.analysis.fit import model_checks
 from sftlab.analysis.result import Result
 from sftlab.analysis.verdicts import extremes
@@ -19,6 +20,7 @@ _TRACE_POINTS = 500
 
 def _quantiles(result: Result, key: Key) -> list[Panel]:
     unit, panels = result.dataset.unit, []
+    observed = "Observed RT, smoothed" if isinstance(result, BlurredResult) else "Observed RT"
     for cell in sorted(model_checks.quantiles(result, *key), key=lambda each: cell_order(each.cell)):
         points = Series(
             "", cell.observed, cell.median, cell.lower, cell.upper, cell_style(cell.cell)[0], kind="points"
@@ -26,7 +28,7 @@ def _quantiles(result: Result, key: Key) -> list[Panel]:
         values = finite(cell.observed)
         margin = 0.08 * float(np.ptp(values) or values.max())
         limits = (float(values.min()) - margin, float(values.max()) + margin)
-        titles = (f"Observed RT ({unit})", f"Predicted RT ({unit})")
+        titles = (f"{observed} ({unit})", f"Predicted RT ({unit})")
         panels.append(Panel(cell.cell, [points], *titles, diagonal=True, x_range=limits, y_range=limits))
     return panels
 

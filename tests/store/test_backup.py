@@ -5,6 +5,7 @@ from sftlab.errors import InputError, SftlabError
 from sftlab.services import accounts, jobs
 from sftlab.store import backup, blobs
 from sftlab.store.models import AnalysisJob, Base
+from sftlab.worker.runner import Runner
 from tests.fixtures import Lab, on_both_databases
 from tests.harness import sftlab
 
@@ -74,3 +75,26 @@ def test_nothing_is_replaced_unasked_or_by_a_damaged_backup(lab, client, tmp_pat
 def test_a_mistyped_folder_gives_no_empty_backup(tmp_path):
     run = sftlab("backup", tmp_path / "backup.zip", "--data-dir", tmp_path / "mistyped")
     assert run.returncode == 2 and "no database" in run.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_database_that_a_server_is_using_is_not_replaced(lab, client, tmp_path):
+    file, elsewhere = (
+        tmp_path / "backup.zip",
+        {"data_dir": tmp_path, "database_url": lab.settings.database_url},
+    )
+    backup.write(engine(lab), file)
+    client.post("/api/v1/demos/architectures")
+    run = sftlab("restore", file, "--replace", **elsewhere)
+    assert run.returncode and "is using this database" in run.stderr
+    assert client.get("/api/v1/analyses").json()["total"] == 1
+    engine(lab).dispose()
+    assert sftlab("restore", file, "--replace", **elsewhere).returncode == 0
+    assert client.get("/api/v1/analyses").json()["total"] == 0
+
+
+def test_nor_is_a_file_that_a_separate_worker_is_using(lab, tmp_path):
+    backup.write(engine(lab), tmp_path / "backup.zip")
+    Runner(lab.settings, lab.sessions)._tick(sweep=False)
+    with pytest.raises(SftlabError, match="is using this database"):
+        backup.restore(engine(lab), tmp_path / "backup.zip", replace=True)

@@ -6,6 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
+from sftlab.cli import main
 from sftlab.errors import SftlabError
 from sftlab.store.database import open_database
 from sftlab.store.models import Base
@@ -30,7 +31,7 @@ def test_a_newer_database_is_refused(lab):
 @on_both_databases
 def test_commands_may_race_to_make_the_database(tmp_path, database_url):
     def token(_):
-        return sftlab("token", "create", "--data-dir", tmp_path / "new", database_url=database_url)
+        return sftlab("token", "create", "--data-dir", tmp_path, database_url=database_url)
 
     with ThreadPoolExecutor(3) as pool:
         runs = list(pool.map(token, range(3)))
@@ -40,3 +41,12 @@ def test_commands_may_race_to_make_the_database(tmp_path, database_url):
 def test_only_the_user_can_read_the_data(lab):
     paths = lab.settings.data_dir, lab.settings.sqlite_file
     assert [stat.S_IMODE(path.stat().st_mode) for path in paths] == [0o700, 0o600]
+
+
+@pytest.mark.parametrize("command", ["token create", "reset-owner", "worker --check"])
+def test_no_database_is_made_at_a_mistyped_path(tmp_path, command, capsys):
+    (own := tmp_path / "trials.csv").touch()
+    for folder in (tmp_path / "mistyped", tmp_path):
+        assert main([*command.split(), "--data-dir", str(folder)]) == 2
+        assert "There is no database" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [own]

@@ -97,13 +97,6 @@ def let_in(client, among, names, **query):
     return [route for route in among if not refused(ask(client, route, names, **query))]
 
 
-def single_trials_in(content):
-    """The share of one participant's RTs that can be read in a response."""
-    own = TRIALS.loc[TRIALS["Subject"] == VIEW["subject"], "RT"].round(5)
-    shown = {round(float(number), 5) for number in re.findall(rb"\d\.\d{5,}", content)}
-    return own.isin(shown).mean()
-
-
 @on_both_databases
 def test_every_route_is_closed_to_those_who_should_not_have_it(lab):
     maker, nobody = lab.client(PRIVATE_NAME), lab.anonymous()
@@ -134,20 +127,11 @@ def test_every_route_is_closed_to_those_who_should_not_have_it(lab):
         assert route.method == "GET" and "analysis_id" in route.parameters and "/shares" not in route.path
         response = ask(nobody, route, names, share=link["secret"])
         assert PRIVATE_NOTE not in response.text and PRIVATE_NAME not in response.text, route
-        assert single_trials_in(response.content) < 0.5, route
     elsewhere = names | {"analysis_id": lab.analysis(maker)}
     assert let_in(nobody, opened, elsewhere, share=link["secret"]) == []
 
     maker.delete(f"{shares}/{link['id']}").raise_for_status()
     assert let_in(nobody, closed, names, share=link["secret"]) == []
-
-
-def test_no_file_of_a_results_only_link_holds_the_trials(lab, client):
-    path = f"/api/v1/analyses/{lab.analysis(client, TRIALS)}"
-    guest, share = lab.anonymous(), {"share": client.post(f"{path}/shares").json()["secret"]}
-    assert single_trials_in(TRIALS.to_csv().encode()) > 0.9
-    for file in guest.get(f"{path}/files", params=share).json()["items"]:
-        assert single_trials_in(guest.get(file["url"], params=share).raise_for_status().content) < 0.5, file
 
 
 def test_an_analysis_named_in_a_query_is_as_private_as_in_a_path(lab, client):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sftlab.cli.console import say
 from sftlab.errors import InputError, Problem, SftlabError
 
 if TYPE_CHECKING:
@@ -25,6 +26,27 @@ def _settings(arguments: argparse.Namespace) -> "Settings":
         raise InputError(
             map(Problem, sentences(error.errors(), lambda name: PREFIX + name.upper()))
         ) from None
+
+
+def _settings_of_lab(arguments: argparse.Namespace, *, may_be_new: bool = False) -> "Settings":
+    """For commands that would otherwise make a database at a mistyped path, and seem to succeed.
+
+    `may_be_new` allows a place that was not mistyped: the default, or a folder with nothing else in it.
+    """
+    from sftlab.store.database import absent_file
+
+    settings = _settings(arguments)
+    if file := absent_file(settings):
+        typed = settings.model_fields_set & {"data_dir", "database_url"}
+        reserved = file.parent.is_dir() and all(
+            each.name.startswith((file.name, "serve.lock")) for each in file.parent.iterdir()
+        )
+        if not (may_be_new and (reserved or not typed)):
+            raise InputError(
+                f"There is no database at {file}. Name its folder with --data-dir, "
+                "or start `sftlab serve` first to make one."
+            )
+    return settings
 
 
 def _serve(arguments: argparse.Namespace) -> None:
@@ -48,7 +70,7 @@ def _check_worker(settings: "Settings") -> None:
 
 def _worker(arguments: argparse.Namespace) -> None:
     if arguments.check:
-        return _check_worker(_settings(arguments))
+        return _check_worker(_settings_of_lab(arguments, may_be_new=True))
     from sftlab.worker.runner import run
 
     return run(_settings(arguments))
@@ -58,17 +80,20 @@ def _create_token(arguments: argparse.Namespace) -> None:
     from sftlab.services import accounts, credentials
     from sftlab.store.database import session
 
-    with session(_settings(arguments)) as db:
+    with session(_settings_of_lab(arguments, may_be_new=True)) as db:
         print(credentials.issue(db, accounts.owner(db), "token", arguments.name)[1])
 
 
 def _reset_owner(arguments: argparse.Namespace) -> None:
-    from sftlab.services import accounts
+    from sftlab.services import accounts, credentials
     from sftlab.store.database import session
 
-    settings = _settings(arguments)
+    settings = _settings_of_lab(arguments)
     with session(settings) as db:
         print(settings.address + accounts.owner_recovery_path(db))
+        say(["Every browser that was signed in as the owner is signed out."])
+        if credentials.tokens(db, accounts.owner(db)):
+            say(["The owner's tokens still work. Revoke any that you do not know under Account."])
 
 
 def _contents(rows: dict[str, int]) -> str:
@@ -79,9 +104,7 @@ def _backup(arguments: argparse.Namespace) -> None:
     from sftlab.store import backup
     from sftlab.store.database import connect, explained
 
-    settings = _settings(arguments)
-    if not settings.database_url and not settings.sqlite_file.exists():
-        raise InputError(f"There is no database in {settings.data_dir}. Name the folder with --data-dir.")
+    settings = _settings_of_lab(arguments)
     with explained():
         print(f"Wrote {arguments.file} ({_contents(backup.write(connect(settings), arguments.file))}).")
 
@@ -124,7 +147,7 @@ def register(commands: Any) -> None:
     token.add_argument("--name", default="Made on the command line", help="its name on the account page")
 
     reset = _command(
-        commands, "reset-owner", _reset_owner, "clear the owner's password and print a sign-in link"
+        commands, "reset-owner", _reset_owner, "end the owner's password and sessions, and print a link"
     )
     reset.add_argument("--port", metavar="P", type=int, help="the server's port, for the link")
 

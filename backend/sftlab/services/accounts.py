@@ -8,7 +8,7 @@ from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -16,13 +16,18 @@ from sftlab.errors import InputError
 from sftlab.services import credentials, queue
 from sftlab.services.refusals import Conflict, Forbidden, NotFound, NotSignedIn, TooManyAttempts
 from sftlab.store.database import erase_deleted
-from sftlab.store.models import Draft, Job, Share, SignInAttempt, User, now
+from sftlab.store.models import OWNER_ID, Draft, Job, Share, SignInAttempt, User, now
 
-OWNER_ID = "owner"
 MIN_PASSWORD = 10
+RESET_NOTICE = timedelta(days=7)
 ATTEMPT_WINDOW = timedelta(minutes=15)
 # One guesser is stopped long before the limit that would also keep the real member out.
 ATTEMPTS_BY_PAIR, ATTEMPTS_BY_ADDRESS, ATTEMPTS_BY_NAME = 5, 30, 50
+
+_SPENT = (
+    "This link has been used or has expired. If you have chosen a password, sign in with it. "
+    "If not, ask the lab's owner for a new link. The owner gets one by running `sftlab reset-owner`."
+)
 
 _hasher = PasswordHasher()
 # Each hash takes 64 MB, so a burst of sign-ins must not run all at once.
@@ -63,7 +68,7 @@ def _verified(db: Session, username: str, password: str, address: str) -> User |
         raise TooManyAttempts(
             f"Too many wrong passwords. Try again in {ATTEMPT_WINDOW.seconds // 60} minutes."
         )
-    user = db.scalar(select(User).filter_by(username=username, active=True))
+    user = db.scalar(select(User).filter_by(folded_name=username, active=True))
     stored = (user and user.password_hash) or _decoy()
     try:
         with _hashing:
@@ -75,7 +80,7 @@ def _verified(db: Session, username: str, password: str, address: str) -> User |
     return user
 
 
-def _canonical(username: str) -> str:
+def _folded(username: str) -> str:
     return username.strip().casefold()
 
 
@@ -83,16 +88,38 @@ def owner(db: Session) -> User:
     """The owner, made on first use. Nobody can sign in as them without a link from the server's console."""
     if db.get(User, OWNER_ID) is None:
         with suppress(IntegrityError):
-            db.add(User(id=OWNER_ID, username="owner", is_owner=True))
+            db.add(User(id=OWNER_ID, username="owner", folded_name="owner", is_owner=True))
             db.commit()
         db.rollback()
     return db.get_one(User, OWNER_ID)
 
 
 def sign_in(db: Session, username: str, password: str, address: str) -> User:
-    if user := _verified(db, _canonical(username), password, address):
+    if user := _verified(db, _folded(username), password, address):
         return user
-    raise NotSignedIn("The name or the password is wrong.")
+    raise NotSignedIn(
+        "The name or the password is wrong. If the lab's owner has reset your access, ask for the new link."
+    )
+
+
+def reset_notice(user: User) -> str | None:
+    """Nobody can dismiss this, since an owner who used the member's new link could do so too."""
+    if user.access_reset is None:
+        return None
+    day = f"{user.access_reset.day} {user.access_reset:%B %Y}"
+    if user.is_owner:
+        return f"Your access was reset on the server on {day}."
+    return f"The lab's owner reset your access on {day}."
+
+
+def recently_reset(user: User) -> bool:
+    return not user.is_owner and user.access_reset is not None and now() - user.access_reset < RESET_NOTICE
+
+
+def why_ended(db: Session, secret: str) -> str | None:
+    """What to tell the holder of a session or a token that a reset has ended."""
+    user = credentials.holder(db, "ended", secret)
+    return reset_notice(user) if user else None
 
 
 def entry_path(db: Session, user: User) -> str:
@@ -102,16 +129,17 @@ def entry_path(db: Session, user: User) -> str:
 
 
 def owner_recovery_path(db: Session) -> str:
-    """A link for an owner who is locked out. Their password is cleared, so that they can set another."""
+    """A link for an owner who is locked out. Their password and sessions end; their tokens go on."""
     user = owner(db)
-    user.password_hash = None
+    user.password_hash, user.access_reset = None, now()
+    credentials.end(db, user, "session")
     return entry_path(db, user)
 
 
 def invited(db: Session, secret: str) -> User:
     if user := credentials.holder(db, "entry", secret):
         return user
-    raise NotFound("This link has been used or has expired. Ask the lab's owner for a new one.")
+    raise NotFound(_SPENT)
 
 
 def enter(db: Session, secret: str, password: str | None) -> User:
@@ -120,15 +148,15 @@ def enter(db: Session, secret: str, password: str | None) -> User:
     if password is not None or not user.is_owner:
         user.password_hash = _hash(password or "")
     if not credentials.revoke(db, digest=credentials.digest(secret)):
-        raise NotFound("This link has just been used.")
-    db.execute(delete(SignInAttempt).filter_by(username=user.username))
+        raise NotFound(_SPENT)
+    db.execute(delete(SignInAttempt).filter_by(username=user.folded_name))
     db.commit()
     return user
 
 
 def set_password(db: Session, user: User, current: str, new: str, address: str) -> None:
     """Also ends every session of the user, in case the old password was known to someone else."""
-    if user.has_password and not _verified(db, user.username, current, address):
+    if user.has_password and not _verified(db, user.folded_name, current, address):
         raise Forbidden("The current password is wrong.")
     user.password_hash = _hash(new)
     for kind in ("session", "entry"):
@@ -138,13 +166,14 @@ def set_password(db: Session, user: User, current: str, new: str, address: str) 
 
 def set_username(db: Session, user: User, username: str) -> User:
     """Name a new or an existing user."""
-    user.username = _canonical(username)
+    user.username, user.folded_name = username.strip(), _folded(username)
     db.add(user)
     try:
         db.commit()
     except IntegrityError:
         db.rollback()
-        raise Conflict(f"There is already a member named {username}.") from None
+        taken = db.scalar(select(User.username).filter_by(folded_name=_folded(username))) or username
+        raise Conflict(f"There is already a member named {taken}. Choose another name.") from None
     return user
 
 
@@ -154,7 +183,7 @@ def invite(db: Session, username: str) -> tuple[User, str]:
 
 
 def members(db: Session) -> Sequence[User]:
-    return db.scalars(select(User).order_by(User.is_owner.desc(), User.username)).all()
+    return db.scalars(select(User).order_by(User.is_owner.desc(), User.folded_name)).all()
 
 
 def _lock_out(db: Session, member_id: str) -> User:
@@ -163,8 +192,10 @@ def _lock_out(db: Session, member_id: str) -> User:
         raise NotFound("There is no such member.")
     if user.is_owner:
         raise Conflict("The owner cannot be removed or reset here. Run `sftlab reset-owner` on the server.")
-    user.password_hash = None
-    credentials.revoke(db, user_id=user.id)
+    if user.has_password:
+        user.password_hash, user.access_reset = None, now()
+    credentials.end(db, user, "session", "token")
+    credentials.revoke(db, user_id=user.id, kind="entry")
     return user
 
 
@@ -172,6 +203,7 @@ def reset(db: Session, member_id: str) -> tuple[User, str]:
     """End a member's password, sessions and tokens, and let them (back) in by a new link."""
     user = _lock_out(db, member_id)
     user.active = True
+    db.execute(update(Job).filter_by(owner_id=user.id).values(inherited=False))
     return user, entry_path(db, user)
 
 
@@ -179,6 +211,7 @@ def remove(db: Session, member_id: str, *, erase: bool) -> None:
     """End a member's access, share links and jobs. Their analyses stay unless `erase` is set."""
     user = _lock_out(db, member_id)
     user.active = False
+    db.execute(update(Job).filter_by(owner_id=user.id, shared_with_lab=True).values(inherited=True))
     db.execute(delete(Share).where(Share.analysis_id.in_(select(Job.id).filter_by(owner_id=user.id))))
     db.execute(delete(Draft).filter_by(owner_id=user.id))
     if erase:

@@ -1,17 +1,20 @@
 """Making an analysis: from checked trials, or from a bundle that already holds its result."""
 
+import re
 from typing import Any
 
 from sqlalchemy.orm import Session
 
 from sftlab.analysis.options import Options
 from sftlab.data.dataset import Dataset
-from sftlab.report.exports import bundle
+from sftlab.report.exports import bundle, redaction
 from sftlab.services import jobs
 from sftlab.services.broker import Broker
 from sftlab.services.refusals import NotFound
 from sftlab.store import blobs
 from sftlab.store.models import AnalysisJob, User, now
+
+_FILE_ENDING = re.compile(r"\.[A-Za-z]")
 
 
 def _row(user: User, dataset: Dataset, options: Options, **more: Any) -> AnalysisJob:
@@ -58,3 +61,11 @@ def name_for(files: list[str]) -> str:
     """What an analysis is called until its maker says otherwise."""
     first = "".join(filter(str.isprintable, files[0]))
     return first if len(files) == 1 else f"{first} and {len(files) - 1} more"
+
+
+def name_outside_lab(db: Session, analysis: AnalysisJob) -> str:
+    """Its name, unless that gives away a file's, as the default does, or an excluded participant's."""
+    # The ending gives away a zip or a bundle, whose own name the dataset does not keep.
+    if _FILE_ENDING.search(analysis.name) or redaction.gives_away(analysis.name, dataset(db, analysis)):
+        return "Shared analysis"
+    return analysis.name

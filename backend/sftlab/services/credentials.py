@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, bindparam, delete, or_, select
+from sqlalchemy import ColumnElement, bindparam, delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from sftlab.services.refusals import NotFound
@@ -53,6 +53,12 @@ def holder(db: Session, kind: CredentialKind, secret: str) -> User | None:
 def revoke(db: Session, **matching: str) -> bool:
     """Delete credentials within the caller's transaction, and say whether there were any."""
     return bool(db.scalars(delete(Credential).filter_by(**matching).returning(Credential.id)).all())
+
+
+def end(db: Session, user: User, *kinds: CredentialKind) -> None:
+    """Like `revoke`, but `holder` still knows these secrets under the kind `ended`."""
+    own = update(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds))
+    db.execute(own.values(kind="ended", expires=now() + LIFETIME["session"]))
 
 
 def tokens(db: Session, user: User) -> Sequence[Credential]:

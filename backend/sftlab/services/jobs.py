@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, bindparam, delete, func, select
+from sqlalchemy import ColumnElement, bindparam, delete, func, literal, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, with_polymorphic
 
@@ -14,7 +14,7 @@ from sftlab.services.broker import Broker
 from sftlab.services.refusals import Conflict, NotFound
 from sftlab.store import blobs
 from sftlab.store.database import erase_deleted
-from sftlab.store.models import Job, State, User
+from sftlab.store.models import OWNER_ID, Job, State, User
 
 MAX_NAME = 200
 
@@ -75,8 +75,8 @@ def add(
     return job
 
 
-def _visible(user_id: object) -> ColumnElement[bool]:
-    return (Job.owner_id == user_id) | Job.shared_with_lab
+def _visible(user_id: ColumnElement[str]) -> ColumnElement[bool]:
+    return (Job.owner_id == user_id) | Job.shared_with_lab | (Job.inherited & (user_id == OWNER_ID))
 
 
 _BY_ID = select(with_polymorphic(Job, "*")).where(Job.id == bindparam("job"), _visible(bindparam("user")))
@@ -101,7 +101,7 @@ def search(
     mine: bool = False,
 ) -> tuple[Sequence[AnyJob], int]:
     """A page of the jobs whose name or notes hold all of `words`, newest first, and how many match."""
-    query = select(kind).where(Job.owner_id == user.id if mine else _visible(user.id))
+    query = select(kind).where(Job.owner_id == user.id if mine else _visible(literal(user.id)))
     for word in words.casefold().split():
         query = query.where(Job.search_text.contains(word, autoescape=True))
     if state:
@@ -111,8 +111,8 @@ def search(
 
 
 def may_change(job: Job, user: User | None) -> bool:
-    """Its maker may. So may the lab's owner, once the maker has been removed."""
-    return user is not None and (job.owner_id == user.id or (user.is_owner and not job.owner.active))
+    """Its maker may. So may the lab's owner, who inherits it when the maker is removed."""
+    return user is not None and (job.owner_id == user.id or (user.is_owner and job.inherited))
 
 
 def edit(db: Session, job: Job, **changes: str | bool) -> None:

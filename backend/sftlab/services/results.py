@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from sftlab.analysis.result import Result
-from sftlab.report.exports import bundle
+from sftlab.report.exports import bundle, redaction
 from sftlab.services.refusals import Conflict
 from sftlab.store import blobs
 from sftlab.store.models import AnalysisJob
@@ -63,6 +63,15 @@ class ResultCache:
     def result(self, db: Session, analysis: AnalysisJob) -> Result:
         key = (analysis.id, _blob_name(analysis), None)
         return self._result(key, lambda: bundle.loads(stored_bundle(db, analysis)))
+
+    def redacted(self, db: Session, analysis: AnalysisJob, *, trials: bool, names: bool) -> Result:
+        """The result with single `trials`, and the `names` of files and excluded people, only if asked."""
+        if trials and names:
+            return self.result(db, analysis)
+        return self._result(
+            (analysis.id, _blob_name(analysis), (trials, names)),
+            lambda: redaction.redacted(self.result(db, analysis), trials=trials, names=names),
+        )
 
     def cached(self, analysis: AnalysisJob, name: Hashable, compute: Callable[[], Value]) -> Value:
         return self._part((analysis.id, _blob_name(analysis), name), compute)

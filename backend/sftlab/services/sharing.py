@@ -12,14 +12,20 @@ from sftlab.store.models import AnalysisJob, Share, now
 
 
 def create(
-    db: Session, analysis: AnalysisJob, *, label: str, view: str, trials: bool, days: float | None
+    db: Session,
+    analysis: AnalysisJob,
+    *,
+    label: str,
+    view: str,
+    trials: bool,
+    names: bool,
+    days: float | None,
 ) -> tuple[Share, str]:
     """A link and its secret, which cannot be had again."""
     secret = new_secret()
     expires = None if days is None else now() + timedelta(days=days)
-    share = Share(
-        analysis_id=analysis.id, digest=digest(secret), label=label, view=view, trials=trials, expires=expires
-    )
+    given = {"label": label, "view": view, "trials": trials, "names": names}
+    share = Share(analysis_id=analysis.id, digest=digest(secret), expires=expires, **given)
     db.add(share)
     db.commit()
     return share, secret

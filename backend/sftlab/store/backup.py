@@ -3,23 +3,28 @@
 import json
 import os
 import tempfile
+import time
 import zipfile
 import zlib
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, DateTime, Engine, LargeBinary, MetaData, Table, func, select
+from sqlalchemy import Connection, DateTime, Engine, LargeBinary, MetaData, Table, func, inspect, select, text
 
 from sftlab.errors import InputError, SftlabError
 from sftlab.store.database import migrate, schema_change
-from sftlab.store.models import Base, now
+from sftlab.store.models import Base, Worker, now
 from sftlab.version import __version__
 
 FORMAT = 1
 _MANIFEST, _REVISION = "backup.json", "alembic_version"
 # Drafts hold raw files, with names and dates that were never meant to be kept.
 _LEFT_OUT = {_REVISION, "drafts", "draft_files", "sign_in_attempts", "workers"}
+_OTHER_CONNECTIONS = text(
+    "SELECT count(*) FROM pg_stat_activity "
+    "WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename IS NOT NULL"
+)
 
 
 def _schema(connection: Connection) -> MetaData:
@@ -88,16 +93,39 @@ def _read_table(connection: Connection, table: Table, archive: zipfile.ZipFile) 
     return len(lines)
 
 
+def _in_use(engine: Engine) -> bool:
+    """A running server or worker keeps connections open, and a worker also shows a sign of life."""
+    with engine.connect() as connection:
+        if engine.dialect.name == "postgresql" and connection.scalar(_OTHER_CONNECTIONS):
+            return True
+        alive = select(func.count()).where(Worker.lease > now())
+        return inspect(connection).has_table(Worker.__tablename__) and bool(connection.scalar(alive))
+
+
+def _require_sole_use(engine: Engine) -> None:
+    engine.dispose()
+    # PostgreSQL lists a connection for a moment after it has been closed.
+    for pause in (0, 0.1, 0.4, 1.5):
+        time.sleep(pause)
+        if not _in_use(engine):
+            return
+    raise SftlabError(
+        "A server, a worker or another program is using this database, so nothing was changed. "
+        "Stop them on every machine, wait half a minute, and restore again."
+    )
+
+
 def _clear(connection: Connection, replace: bool) -> None:
     schema = _schema(connection)
     users = schema.tables.get("users")
     if users is not None and not replace and connection.scalar(select(func.count()).select_from(users)):
-        raise SftlabError("This database is in use. Restore into a new one, or discard it with --replace.")
+        raise SftlabError("This database holds a lab. Restore into a new one, or discard it with --replace.")
     schema.drop_all(connection)
 
 
 def restore(engine: Engine, file: Path, *, replace: bool) -> dict[str, int]:
     """All in one transaction, so a damaged backup changes nothing. An old one is migrated after loading."""
+    _require_sole_use(engine)
     try:
         with zipfile.ZipFile(file) as archive, schema_change(engine) as connection:
             manifest = json.loads(archive.read(_MANIFEST))

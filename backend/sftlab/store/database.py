@@ -26,12 +26,21 @@ def _configure_sqlite(connection: sqlite3.Connection, record: Any) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _url(settings: Settings) -> URL:
+    return make_url(settings.database_url or URL.create("sqlite", database=str(settings.sqlite_file)))
+
+
+def absent_file(settings: Settings) -> Path | None:
+    """The SQLite file that connecting would make."""
+    url = _url(settings)
+    file = Path(url.database or "")
+    return file if url.get_backend_name() == "sqlite" and not file.exists() else None
+
+
 def connect(settings: Settings) -> Engine:
-    if settings.database_url:
-        url = make_url(settings.database_url)
-    else:
+    url = _url(settings)
+    if not settings.database_url:
         settings.private_folder()
-        url = URL.create("sqlite", database=str(settings.sqlite_file))
     # Parameters are trials and password hashes, which must stay out of the log.
     common: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 40}
     if url.get_backend_name() != "sqlite":

@@ -4,12 +4,24 @@ import secrets
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Literal
 
-from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    MetaData,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    false,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+OWNER_ID = "owner"
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
-CredentialKind = Literal["session", "token", "entry"]
+CredentialKind = Literal["session", "token", "entry", "ended"]
 
 
 def now() -> datetime:
@@ -51,13 +63,18 @@ class Base(DeclarativeBase):
 
 
 class User(Base):
-    """A member of the lab. A removed one is not `active`, and keeps their analyses."""
+    """A member of the lab. A removed one is not `active`, and keeps their analyses.
+
+    `folded_name` is the name case-folded. `access_reset` is when someone else last cleared their password.
+    """
 
     __tablename__ = "users"
 
     id: Mapped[Id]
     username: Mapped[str] = mapped_column(unique=True)
+    folded_name: Mapped[str] = mapped_column(unique=True, index=True, server_default="")
     password_hash: Mapped[str | None]
+    access_reset: Mapped[datetime | None]
     is_owner: Mapped[bool] = mapped_column(default=False)
     active: Mapped[bool] = mapped_column(default=True)
     created: Mapped[Created]
@@ -68,7 +85,10 @@ class User(Base):
 
 
 class Credential(Base):
-    """A browser session, an API token or a one-time entry link. Only the secret's hash is kept."""
+    """A browser session, an API token or a one-time entry link. Only the secret's hash is kept.
+
+    One that a reset has `ended` opens nothing, and is kept for a while so that its holder can be told why.
+    """
 
     __tablename__ = "credentials"
 
@@ -97,6 +117,7 @@ class Job(Base):
 
     `attempt` rises with each claim, and a worker may write only under the number it claimed. `losses`
     counts attempts that ended without an answer. `search_text` is the name and notes, case-folded.
+    The lab's owner has `inherited` what a removed member had shared with the lab.
     """
 
     __tablename__ = "jobs"
@@ -110,6 +131,7 @@ class Job(Base):
     notes: Mapped[str] = mapped_column(default="")
     search_text: Mapped[str] = mapped_column(default="")
     shared_with_lab: Mapped[bool] = mapped_column(default=False)
+    inherited: Mapped[bool] = mapped_column(default=False, server_default=false())
     request: Mapped[dict[str, Any]]
     idempotency_key: Mapped[str | None]
     fingerprint: Mapped[str | None]
@@ -157,7 +179,10 @@ class Chunk(Base):
 
 
 class Share(Base):
-    """A read-only link. `view` is the query string of the result page that it opens."""
+    """A read-only link. `view` is the query string of the result page that it opens.
+
+    It gives single `trials`, and the `names` of files and excluded participants, only if these are set.
+    """
 
     __tablename__ = "shares"
 
@@ -167,6 +192,7 @@ class Share(Base):
     label: Mapped[str]
     view: Mapped[str]
     trials: Mapped[bool]
+    names: Mapped[bool] = mapped_column(server_default=false())
     created: Mapped[Created]
     expires: Mapped[datetime | None]
 

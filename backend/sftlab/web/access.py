@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 
 from sftlab.analysis.result import Result
-from sftlab.services import credentials, jobs, sharing
+from sftlab.services import accounts, analyses, credentials, jobs, sharing
 from sftlab.services.broker import Broker
 from sftlab.services.refusals import Forbidden, NotFound, NotSignedIn
 from sftlab.services.results import ResultCache
@@ -100,12 +100,29 @@ def csrf_token(request: Request) -> str:
     return hmac.new(_session_secret(request).encode(), b"csrf", "sha256").hexdigest()
 
 
+def bearer_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def _why_unknown(request: Request, db: Session) -> str | None:
+    """Why the token or the session that was shown opens nothing. None if there was no sign of either."""
+    token, session = bearer_token(request), _session_secret(request)
+    if (secret := token or session) and (reset := accounts.why_ended(db, secret)):
+        return f"{reset} Open the new link that was made then, or sign in with your new password."
+    if token is not None:
+        return "This token is wrong or has been revoked. Make a new one on the Account page."
+    # A page sends its CSRF token even after the browser has dropped an expired cookie.
+    if session or request.headers.get("x-csrf-token"):
+        return "Your sign-in has ended. Sign in again to go on."
+    return None
+
+
 def identify(request: Request, db: Session) -> User | None:
     """The holder of the bearer token or, if none is sent, of the session cookie."""
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
     user = None
-    if scheme.lower() == "bearer":
-        user = credentials.holder(db, "token", token.strip())
+    if (token := bearer_token(request)) is not None:
+        user = credentials.holder(db, "token", token)
     elif secret := _session_secret(request):
         user = credentials.holder(db, "session", secret)
         sent = request.headers.get("x-csrf-token", "").encode()
@@ -114,6 +131,7 @@ def identify(request: Request, db: Session) -> User | None:
         )
         if user and forged:
             raise Forbidden("This page is out of date. Reload it and try again.")
+    request.state.why_unknown = None if user else _why_unknown(request, db)
     # Ending the transaction frees the connection while the request waits for a thread.
     db.commit()
     request.state.user = user
@@ -130,14 +148,15 @@ def _visitor(request: Request, db: Db, documented: Annotated[object, Security(_B
 Visitor = Annotated[User | None, Depends(_visitor)]
 
 
-def signed_in(user: User | None) -> User:
+def signed_in(request: Request, user: User | None) -> User:
     if user is None:
-        raise NotSignedIn("Sign in, or send a valid token as `Authorization: Bearer TOKEN`.")
+        stranger = "Sign in first. A script needs a token from the Account page."
+        raise NotSignedIn(request.state.why_unknown or stranger)
     return user
 
 
-async def _member(user: Visitor) -> User:
-    return signed_in(user)
+async def _member(request: Request, user: Visitor) -> User:
+    return signed_in(request, user)
 
 
 Member = Annotated[User, Depends(_member)]
@@ -171,6 +190,19 @@ class Viewing:
         return self.share is None or self.share.trials
 
     @property
+    def can_see_names(self) -> bool:
+        """Those of the input files and of excluded participants."""
+        return self.share is None or self.share.names
+
+    @property
+    def name(self) -> str:
+        if self.can_see_names:
+            return self.analysis.name
+        return self.cached(
+            ("name", self.analysis.name), lambda: analyses.name_outside_lab(self.db, self.analysis)
+        )
+
+    @property
     def links(self) -> Sequence[Share]:
         return sharing.links(self.db, self.analysis) if self.can_edit else []
 
@@ -178,18 +210,26 @@ class Viewing:
         if not self.can_see_trials:
             raise Forbidden("This link gives results, but not trial-level data.")
 
+    def require_names(self) -> None:
+        if not self.can_see_names:
+            raise Forbidden("This link does not give the names of files or of excluded participants.")
+
     @cached_property
     def result(self) -> Result:
-        """The final result, or until then the classical one. Raises `Conflict` if there is neither."""
-        return self.cache.result(self.db, self.analysis)
+        """The final result, or until then the classical one. Raises `Conflict` if there is neither.
+
+        What a link may not give is taken out here, so that no figure, table or file has to think of it.
+        """
+        rights = {"trials": self.can_see_trials, "names": self.can_see_names}
+        return self.cache.redacted(self.db, self.analysis, **rights)
 
     def cached(self, name: Hashable, compute: Callable[[], Value]) -> Value:
         """Something computed from `result` alone, kept for the next viewer with the same rights."""
-        return self.cache.cached(self.analysis, (name, self.can_see_trials), compute)
+        return self.cache.cached(self.analysis, (name, self.can_see_trials, self.can_see_names), compute)
 
 
-def view_as_member(service: Service, db: Session, user: User | None, analysis_id: str) -> Viewing:
-    analysis = jobs.find(db, AnalysisJob, signed_in(user), analysis_id)
+def view_as_member(service: Service, db: Session, user: User, analysis_id: str) -> Viewing:
+    analysis = jobs.find(db, AnalysisJob, user, analysis_id)
     db.commit()
     return Viewing(analysis, user, None, db, service.results)
 
@@ -203,7 +243,7 @@ def _viewer(
     share: Annotated[str | None, Query(description="A share link's secret, in place of a token.")] = None,
 ) -> Viewing:
     if share is None:
-        return view_as_member(service, db, user, analysis_id)
+        return view_as_member(service, db, signed_in(request, user), analysis_id)
     link, analysis = sharing.follow(db, share)
     db.commit()
     if analysis.id != analysis_id:

@@ -36,6 +36,12 @@ _KINDS = {
     503: ("unavailable", "Briefly unavailable"),
     507: ("disk_full", "The disk is full"),
 }
+# In place of the framework's own terse words.
+_PLAINLY = {
+    "Not Found": "There is nothing at this address. Check that it was copied whole.",
+    "Method Not Allowed": "This address does not take that kind of request.",
+    "There was an error parsing the body": "What was sent cannot be read. Send it again.",
+}
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +90,8 @@ def explain(request: Request, error: Exception) -> Response:
         case SftlabError():
             return error_response(request, _STATUS.get(type(error), 409), str(error))
         case HTTPException():
-            return error_response(request, error.status_code, error.detail, headers=error.headers)
+            message = _PLAINLY.get(error.detail, error.detail)
+            return error_response(request, error.status_code, message, headers=error.headers)
         case DataError():
             return error_response(request, 422, "The text holds a character that cannot be stored.")
         case StaleDataError():

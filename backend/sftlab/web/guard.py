@@ -97,7 +97,7 @@ class Guard:
         # FastAPI reads a body before it asks who sent it, which would let anyone fill the disk.
         if length > _ANONYMOUS_BODY_BYTES or "transfer-encoding" in request.headers:
             with service_of(request).sessions() as db:
-                signed_in(await run_in_threadpool(identify, request, db))
+                signed_in(request, await run_in_threadpool(identify, request, db))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

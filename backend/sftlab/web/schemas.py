@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from sftlab.analysis.options import Options
 from sftlab.services.jobs import MAX_NAME
 from sftlab.store.models import AnalysisJob, Job, State
+from sftlab.web.access import Viewing
 from sftlab.web.templating import absolute
 
 ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
@@ -76,7 +77,7 @@ class JobOut(BaseModel):
 
 
 class AnalysisOut(JobOut):
-    """`owner` and `notes` are kept from the holder of a share link."""
+    """`owner` and `notes` are kept from the holder of a share link, and so is a `name` that is a file's."""
 
     owner: str | None
     notes: str | None
@@ -88,11 +89,11 @@ class AnalysisOut(JobOut):
 
     @classmethod
     def of(cls, request: Request, analysis: AnalysisJob) -> Self:
-        by_link = hasattr(request.state, "share")
-        return cls.from_row(
-            analysis,
-            url=absolute(request, f"/analyses/{analysis.id}"),
-            owner=None if by_link else analysis.owner.username,
-            notes=None if by_link else analysis.notes,
-            options=analysis.request,
-        )
+        url = absolute(request, f"/analyses/{analysis.id}")
+        return cls.from_row(analysis, url=url, owner=analysis.owner.username, options=analysis.request)
+
+    @classmethod
+    def seen_by(cls, request: Request, viewer: Viewing) -> Self:
+        whole = cls.of(request, viewer.analysis)
+        withheld = {"name": viewer.name, "owner": None, "notes": None}
+        return whole.model_copy(update=withheld) if viewer.share else whole

@@ -1,8 +1,9 @@
 """Rendering pages, and the addresses in them."""
 
 from datetime import datetime
+from ipaddress import ip_address
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from sftlab.planning.demos import DEMOS
 from sftlab.report.markup import environment
+from sftlab.services import accounts
 from sftlab.version import __version__
 from sftlab.web.access import csrf_token, service_of
 from sftlab.web.static import modules, static_path
@@ -23,6 +25,7 @@ def _moment(when: datetime) -> Markup:
 templates = environment()
 templates.filters["moment"] = _moment
 templates.globals.update(version=__version__, demos=DEMOS)
+templates.globals.update(reset_notice=accounts.reset_notice, recently_reset=accounts.recently_reset)
 
 
 def url(request: Request, path: str, /, **query: Any) -> str:
@@ -36,6 +39,15 @@ def url(request: Request, path: str, /, **query: Any) -> str:
 def absolute(request: Request, path: str) -> str:
     """An address to send to someone else."""
     return (service_of(request).settings.public_url or str(request.base_url)).rstrip("/") + path
+
+
+def _only_here(address: str) -> bool:
+    """Whether an address leads to whichever computer it is opened on."""
+    host = urlsplit(address).hostname or ""
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
 
 
 def redirect(request: Request, path: str, /, **query: Any) -> RedirectResponse:
@@ -52,6 +64,7 @@ def render(request: Request, template: str, *, status: int = 200, **context: Any
         csrf=csrf_token(request) if user else "",
         share=getattr(request.state, "share", ""),
         url=lambda path, /, **query: url(request, path, **query),
+        links_are_local=lambda: _only_here(absolute(request, "")),
         modules=Markup(modules(root)),
         static=lambda name: root + static_path(name),
         **context,

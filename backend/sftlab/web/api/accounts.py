@@ -7,8 +7,9 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sftlab.services import accounts, credentials
+from sftlab.services.refusals import Forbidden
 from sftlab.store.models import User
-from sftlab.web.access import Db, Member, Owner, end_session, start_session
+from sftlab.web.access import Db, Member, Owner, bearer_token, end_session, start_session
 from sftlab.web.schemas import Input, Name, Paged, Paging
 from sftlab.web.templating import absolute
 
@@ -47,6 +48,7 @@ class MemberOut(BaseModel):
     is_owner: bool
     active: bool
     has_password: bool
+    access_reset: datetime | None = Field(description="When someone else last cleared their password.")
     created: datetime
 
 
@@ -110,6 +112,9 @@ def change_password(
     request: Request, response: Response, user: Member, db: Db, given: PasswordChange
 ) -> None:
     """Every other browser is signed out. Tokens go on working."""
+    # The owner's tokens outlive a reset, and must not be a way to take the account back.
+    if user.access_reset and not user.has_password and bearer_token(request) is not None:
+        raise Forbidden("After a reset, set the password in the browser that opened the new link.")
     accounts.set_password(db, user, given.current, given.new, _address(request))
     start_session(request, response, db, user)
 

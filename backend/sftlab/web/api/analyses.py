@@ -48,7 +48,7 @@ def list_analyses(
 
 @router.get("/{analysis_id}")
 def get_analysis(request: Request, viewer: Viewer) -> AnalysisOut:
-    return AnalysisOut.of(request, viewer.analysis)
+    return AnalysisOut.seen_by(request, viewer)
 
 
 @router.patch("/{analysis_id}")
@@ -96,14 +96,18 @@ def list_files(request: Request, viewer: Viewer, window: Paging, early: bool = F
 
 
 @router.get("/{analysis_id}/files/{name}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
-def get_file(viewer: Viewer, name: str, early: bool = False) -> Response:
-    """A file that `sftlab analyze` writes. With `early`, that of the classical result, as Stan runs."""
+def get_file(viewer: Viewer, name: str, early: bool = False, names: bool = False) -> Response:
+    """A file that `sftlab analyze` writes. With `early`, that of the classical result, as Stan runs.
+
+    The bundle names the input files and the excluded participants only with `names`.
+    """
     available = _available(viewer, early)
     if name not in available:
         raise NotFound(f"This analysis has no such file. It has {', '.join(available)}.")
     if name in files.TRIAL_LEVEL:
         viewer.require_trials()
-    if name == files.BUNDLE:
+    if name == files.BUNDLE and names:
+        viewer.require_names()
         data = results.stored_bundle(viewer.db, viewer.analysis)
     else:
         data = viewer.cached(("file", name), lambda: available[name].make(viewer.result))

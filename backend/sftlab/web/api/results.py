@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from sftlab.report import figures, spreadsheets, tables
 from sftlab.report.drawing import MEDIA_TYPES, Format, Paper, draw, interactive
 from sftlab.report.exports import curve_frames
-from sftlab.report.exports.files import JSON, TRIAL_LEVEL, available, workbook
+from sftlab.report.exports.files import BUNDLE, JSON, TRIAL_LEVEL, available, workbook
 from sftlab.report.page.result_page import ResultPage
 from sftlab.report.tables import table
 from sftlab.report.text import write_up
@@ -124,9 +124,10 @@ def page_of(viewer: Viewing) -> ResultPage:
     offered = available(viewer.result).items()
     finished = viewer.analysis.state == "succeeded"
     withheld = frozenset() if viewer.can_see_trials and finished else TRIAL_LEVEL
-    return ResultPage(
-        viewer.result, {name: file.description for name, file in offered if name not in withheld}
-    )
+    files = {name: file.description for name, file in offered if name not in withheld}
+    if BUNDLE in files and viewer.can_see_names:
+        files[f"{BUNDLE}?names=true"] = "The same, with the names of the files and of excluded participants"
+    return ResultPage(viewer.result, files)
 
 
 class PartQuery(View, TableView):

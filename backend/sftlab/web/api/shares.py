@@ -17,6 +17,7 @@ class NewShare(Input):
     label: Label = Field("", description="A reminder of whom it is for.")
     view: str = Field("", max_length=4000, pattern=ONE_LINE, description="The result page's query string.")
     trials: bool = Field(False, description="Also give trial-level data.")
+    names: bool = Field(False, description="Also give the names of files and of excluded participants.")
     days: float | None = Field(None, gt=0, le=36_500, description="How long it works; by default for good.")
 
 
@@ -27,6 +28,7 @@ class ShareOut(BaseModel):
     label: str
     view: str
     trials: bool
+    names: bool
     created: datetime
     expires: datetime | None
 

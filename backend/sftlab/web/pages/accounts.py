@@ -17,11 +17,13 @@ router = APIRouter()
 @router.get("/sign-in")
 def sign_in_page(request: Request, visitor: Visitor, next: str = "/") -> Response:
     target = next if _LOCAL_PATH.fullmatch(next) else "/"
-    return redirect(request, target) if visitor else render(request, "account/sign_in.html", next=target)
+    if visitor:
+        return redirect(request, target)
+    return render(request, "account/sign_in.html", next=target, why=request.state.why_unknown)
 
 
 @router.get("/enter/{secret}")
-def enter_page(request: Request, db: Db, secret: str) -> Response:
+def enter_page(request: Request, visitor: Visitor, db: Db, secret: str) -> Response:
     """Only the form uses up a member's link, since chat and mail programs fetch links to preview them."""
     user = accounts.invited(db, secret)
     if not user.is_owner:
@@ -30,6 +32,7 @@ def enter_page(request: Request, db: Db, secret: str) -> Response:
             "account/enter.html",
             secret=secret,
             username=user.username,
+            reset=accounts.reset_notice(user),
             minimum=accounts.MIN_PASSWORD,
         )
     response = redirect(request, "/")
@@ -38,9 +41,9 @@ def enter_page(request: Request, db: Db, secret: str) -> Response:
 
 
 @router.get("/account")
-def account_page(request: Request, user: Member, db: Db, saved: bool = False) -> Response:
+def account_page(request: Request, user: Member, db: Db) -> Response:
     tokens = credentials.tokens(db, user)
-    return render(request, "account/account.html", tokens=tokens, saved=saved, minimum=accounts.MIN_PASSWORD)
+    return render(request, "account/account.html", tokens=tokens, minimum=accounts.MIN_PASSWORD)
 
 
 @router.get("/members")

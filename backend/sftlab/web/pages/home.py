@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Query, Request, Response
 
-from sftlab.services import jobs, sharing
+from sftlab.services import drafts, jobs, sharing
 from sftlab.store.models import AnalysisJob
 from sftlab.web.access import Db, Member, Visitor
 from sftlab.web.schemas import Words
@@ -29,9 +29,8 @@ def home_page(
     offset = (page - 1) * PAGE_LENGTH
     found, total = jobs.search(db, AnalysisJob, user, limit=PAGE_LENGTH, offset=offset, words=q, mine=mine)
     paging = {"page": page, "pages": ceil(total / PAGE_LENGTH), "total": total, "q": q, "mine": mine}
-    return render(
-        request, "home.html", status=200, analyses=found, linked=sharing.linked(db, found), **paging
-    )
+    listed = {"analyses": found, "linked": sharing.linked(db, found), "drafts": drafts.unfinished(db, user)}
+    return render(request, "home.html", status=200, **listed, **paging)
 
 
 @router.get("/s/{secret}")

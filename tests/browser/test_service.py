@@ -81,7 +81,7 @@ def test_an_invited_member_joins_makes_a_token_and_signs_in_again(page, guest, s
     page.goto("/members")
     page.get_by_label("New member's name").fill("Ana")
     page.get_by_role("button", name="Invite", exact=True).click()
-    expect(page.locator("#members")).to_contain_text("ana")
+    expect(page.locator("#members")).to_contain_text("Ana")
     guest.goto(page.get_by_label("Send them this link").input_value())
     guest.get_by_label("Password").fill("a long enough password")
     guest.keyboard.press("Enter")
@@ -90,7 +90,7 @@ def test_an_invited_member_joins_makes_a_token_and_signs_in_again(page, guest, s
     guest.get_by_role("button", name="Create token").click()
     expect(guest.locator("#tokens")).to_contain_text("laptop")
     script = server.client(guest.get_by_label("The new token").input_value())
-    assert script.get("/api/v1/me").json()["username"] == "ana"
+    assert script.get("/api/v1/me").json()["username"] == "Ana"
 
     guest.get_by_role("button", name="Sign out").click()
     guest.wait_for_url("**/sign-in")

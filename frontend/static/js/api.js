@@ -1,11 +1,12 @@
 // Talking to the REST API from a page, and showing what it answers.
 
-const { root, csrf, share } = document.documentElement.dataset;
+const session = document.documentElement.dataset;
+const { root, share } = session;
 const UNREACHABLE = "The server cannot be reached. Check that sftlab is running, and try again.";
 
 export class ApiError extends Error {
   constructor(status, text) {
-    let error = { message: status ? `The server answered with status ${status}.` : UNREACHABLE };
+    let error = { message: status ? `The server could not answer (status ${status}). Try again in a moment.` : UNREACHABLE };
     try {
       error = JSON.parse(text).error ?? error;
     } catch {
@@ -28,27 +29,55 @@ export function url(path, query = {}) {
   return address.pathname + address.search + address.hash;
 }
 
+async function send(address, options) {
+  const unreachable = (error) => {
+    throw error.name === "AbortError" ? error : new ApiError(0, "");
+  };
+  const response = await fetch(address, options).catch(unreachable);
+  const text = await response.text().catch(unreachable);
+  if (!response.ok) throw new ApiError(response.status, text);
+  return text;
+}
+
+/** A page as the server would give it now. It has the CSRF token of the member's newest sign-in. */
+export async function fetchPage(address) {
+  const page = new DOMParser().parseFromString(await send(address), "text/html");
+  const { user, csrf } = page.documentElement.dataset;
+  if (user === session.user) session.csrf = csrf;
+  return page;
+}
+
+/** After the member has signed in again in another tab, this one goes on with what was typed in it. */
+async function inNewestSession(request) {
+  const used = session.csrf;
+  try {
+    return await request();
+  } catch (error) {
+    if (error.status === 403 && used) await fetchPage(url("/account"));
+    if (error.status !== 403 || session.csrf === used) throw error;
+    return request();
+  }
+}
+
 export async function api(path, { method, json, body, query, signal } = {}) {
-  const headers = { "X-CSRF-Token": csrf };
+  const headers = {};
   if (json !== undefined) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(json);
   }
   method ??= body ? "POST" : "GET";
-  const response = await fetch(url(`/api/v1${path}`, query), { method, headers, body, signal }).catch((error) => {
-    throw error.name === "AbortError" ? error : new ApiError(0, "");
-  });
-  const text = await response.text();
-  if (!response.ok) throw new ApiError(response.status, text);
+  const text = await inNewestSession(() =>
+    send(url(`/api/v1${path}`, query), { method, headers: { ...headers, "X-CSRF-Token": session.csrf }, body, signal }),
+  );
   return text ? JSON.parse(text) : null;
 }
 
 /** POST a FormData, reporting the share sent so far, which fetch cannot do. */
 export function upload(path, form, onProgress = () => {}) {
-  return new Promise((resolve, reject) => {
+  const attempt = (resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", url(`/api/v1${path}`));
-    request.setRequestHeader("X-CSRF-Token", csrf);
+    request.setRequestHeader("X-CSRF-Token", session.csrf);
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     request.onloadend = () => {
       const { status, responseText } = request;
@@ -56,7 +85,8 @@ export function upload(path, form, onProgress = () => {}) {
       else reject(new ApiError(status, responseText));
     };
     request.send(form);
-  });
+  };
+  return inNewestSession(() => new Promise(attempt));
 }
 
 /** Fetch `path` until `onState` returns true, riding out restarts of the server. */
@@ -70,7 +100,8 @@ export async function poll(path, onState, { every = 250, onError = () => {} } = 
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       onError(error);
-      if (error.status >= 400 && error.status < 500) return;
+      // An ended sign-in may be renewed in another tab.
+      if (error.status >= 400 && error.status < 500 && error.status !== 401) return;
     }
     const pause = Date.now() - started > 30_000 ? Math.max(every, 1500) : every;
     await new Promise((resolve) => setTimeout(resolve, pause));
@@ -88,19 +119,37 @@ export function el(tag, properties = {}, ...children) {
   return element;
 }
 
-function describe({ file, row, cause, remedy }) {
+/** The server starts a sentence about a value with its field's path. The reader knows the field by its label. */
+function labelled(sentence, box) {
+  const [, path, rest] = sentence.match(/^([a-z_][\w.]*) (.*)/s) ?? [];
+  const within = box.closest("form") ?? document;
+  for (const name of path?.split(".").reverse() ?? []) {
+    const control = within.querySelector(`[name="${name}"], [data-state="${name}"]`);
+    const label = control?.labels?.[0]?.querySelector("span")?.firstChild?.textContent ?? control?.ariaLabel;
+    if (label) return `“${label.trim()}” ${rest}`;
+  }
+  return sentence;
+}
+
+function describe({ file, row, cause, remedy }, box) {
   const place = [file, row && `row ${row}`].filter(Boolean).join(", ");
-  return [place && el("strong", {}, `${place}: `), `${cause} ${remedy ?? ""}`];
+  return [place && el("strong", {}, `${place}: `), `${labelled(cause, box)} ${remedy ?? ""}`];
 }
 
 /** Show an error with all its problems in `box`, or hide the box if there is none. */
 export function showError(box, error) {
+  // A poll reports the same error again and again, which must not take a link from under the pointer.
+  if (error && !box.hidden && box.shown === error.message) return;
+  box.shown = error?.message;
   box.hidden = !error;
   box.classList.add("notice", "error");
   box.setAttribute("role", "alert");
   const problems = error?.problems ?? [];
-  if (problems.length > 1) box.replaceChildren(el("ul", {}, problems.map((one) => el("li", {}, describe(one)))));
-  else box.replaceChildren(error?.message ?? "");
+  if (problems.length > 1) box.replaceChildren(el("ul", {}, problems.map((one) => el("li", {}, describe(one, box)))));
+  else box.replaceChildren(labelled(error?.message ?? "", box));
+  if (error?.status === 401 && session.user) {
+    box.append(" ", el("a", { href: url("/sign-in"), target: "_blank" }, "Sign in in a new tab"), ", then try again here.");
+  }
 }
 
 export async function copy(text, button) {

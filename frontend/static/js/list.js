@@ -1,6 +1,6 @@
 // Keeps the list of analyses current while any on it is unfinished.
 
-import { refresh } from "./site.js";
+import { refresh } from "./redraw.js";
 
 setInterval(() => {
   const reading = document.getElementById("listing")?.contains(document.activeElement);

@@ -1,30 +1,30 @@
-// A job's live progress. The page reloads when the job ends.
+// A job's live progress. When the job ends, its outcome takes the place of the progress bar.
 
 import { poll, showError } from "./api.js";
-import { refresh } from "./site.js";
+import { refresh } from "./redraw.js";
 
-const panel = document.getElementById("job-progress");
-const bar = panel.querySelector("progress");
-const stage = panel.querySelector("[data-stage]");
-const trouble = panel.querySelector("[data-trouble]");
-let awaitingEarly = document.querySelector("#early:empty") !== null;
+function watch(panel) {
+  if (!panel) return;
+  const bar = panel.querySelector("progress");
+  const stage = panel.querySelector("[data-stage]");
+  const trouble = panel.querySelector("[data-trouble]");
 
-poll(
-  panel.dataset.awaited,
-  (job) => {
+  async function show(job) {
+    if (!panel.isConnected) return true;
     if (job.state !== "queued" && job.state !== "running") {
-      location.reload();
-      return true;
+      await refresh("outcome");
+      return !panel.isConnected;
     }
     const text = job.stage || "Waiting for its turn";
     if (stage.textContent !== text) stage.textContent = text;
     if (job.progress) bar.value = job.progress;
     else bar.removeAttribute("value");
-    if (job.has_early_result && awaitingEarly) {
-      awaitingEarly = false;
-      refresh("early").catch(() => (awaitingEarly = true));
-    }
+    if (job.has_early_result && document.querySelector("#early:empty")) await refresh("early");
     return false;
-  },
-  { onError: (error) => showError(trouble, error) },
-);
+  }
+
+  poll(panel.dataset.awaited, show, { onError: (error) => showError(trouble, error) });
+}
+
+watch(document.getElementById("job-progress"));
+document.addEventListener("redrawn", ({ target }) => watch(target.querySelector("#job-progress")));

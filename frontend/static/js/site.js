@@ -1,39 +1,57 @@
 // What every page has: forms that call the API, dialogs, local times and the workers' status.
 
 import { api, copy, el, poll, showError, url } from "./api.js";
+import { localise, refresh } from "./redraw.js";
 
+/** A form with data-changes sends only what was edited, so an older tab cannot undo a newer one's work. */
 function fields(form) {
   const values = {};
-  for (const { name, type, value, checked, dataset } of form.elements) {
-    if (!name) continue;
+  const onlyChanges = "changes" in form.dataset;
+  for (const { name, type, value, defaultValue, checked, dataset } of form.elements) {
+    if (!name || (onlyChanges && value === defaultValue)) continue;
     if (type === "checkbox") values[name] = checked;
     else if ("number" in dataset) values[name] = value ? Number(value) : null;
     else values[name] = value;
   }
-  return Object.keys(values).length ? values : undefined;
+  return onlyChanges || Object.keys(values).length ? values : undefined;
 }
 
-/** A secret is shown once, in the element that the form's data-reveal names. */
-function reveal(box, secret) {
+/** Take away a secret that no longer works. */
+function conceal(id) {
+  const box = document.querySelector(`[data-secret-of="${id}"]`);
+  if (!box) return;
+  box.parentElement.hidden = box.parentElement.querySelectorAll("[data-secret-of]").length === 1;
+  box.remove();
+}
+
+/** A secret is shown once, so each gets a box of its own, which says whose it is. */
+function reveal(list, answer) {
+  conceal(answer.id);
+  const box = list.querySelector("template").content.firstElementChild.cloneNode(true);
+  const whose = answer.username ?? answer.label ?? answer.name;
   const input = box.querySelector("input");
-  box.hidden = false;
-  input.value = secret;
+  box.dataset.secretOf = answer.id;
+  box.querySelector("strong").textContent = whose && `For ${whose}`;
+  input.value = answer.url ?? answer.token;
+  list.hidden = false;
+  list.prepend(box);
   input.focus();
   input.select();
 }
 
-/** Redraw one part of the page from the server, leaving the rest (and a revealed secret) in place. */
-export async function refresh(id) {
-  const response = await fetch(location.href);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(id);
-  if (fresh) document.getElementById(id).replaceWith(localise(fresh));
-}
-
-async function follow({ dataset }, answer) {
-  if (dataset.reveal) reveal(document.getElementById(dataset.reveal), answer.url ?? answer.token);
-  if (dataset.conceal) document.getElementById(dataset.conceal).hidden = true;
-  if (dataset.refresh) await refresh(dataset.refresh);
-  else if (dataset.then) location.assign(url(dataset.then.replace("{id}", answer?.id)));
+async function follow(form, answer) {
+  const { dataset } = form;
+  if (dataset.reveal) {
+    reveal(document.getElementById(dataset.reveal), answer);
+    form.reset();
+  }
+  if (dataset.conceal) conceal(dataset.conceal);
+  if (dataset.refresh) {
+    const dialog = "closes" in dataset && form.closest("dialog");
+    await refresh(...dataset.refresh.split(" "));
+    if (dialog) dialog.close();
+    if (dataset.done) form.append(el("p", { class: "notice success", role: "status" }, dataset.done));
+  } else if (dataset.then) location.assign(url(dataset.then.replace("{id}", answer?.id)));
   else location.reload();
 }
 
@@ -46,6 +64,7 @@ document.addEventListener("submit", async (event) => {
   const content = form.enctype === "multipart/form-data" ? { body: new FormData(form) } : { json: fields(form) };
   const box = form.querySelector(".error") ?? form.appendChild(el("div"));
   const button = event.submitter ?? {};
+  form.querySelector(":scope > .success")?.remove();
   showError(box, null);
   button.disabled = true;
   try {
@@ -64,13 +83,6 @@ document.addEventListener("click", ({ target }) => {
   if ("closes" in button.dataset) button.closest("dialog").close();
   if ("copiesSecret" in button.dataset) copy(button.parentElement.querySelector("input").value, button);
 });
-
-function localise(within) {
-  for (const time of within.querySelectorAll("time[datetime]")) {
-    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  }
-  return within;
-}
 
 localise(document);
 

@@ -1,9 +1,8 @@
 // A result whose parts come from the server.
 
 import { ApiError, api, el, showError, url } from "../api.js";
+import { discard } from "./plots.js";
 import { startView } from "./view.js";
-
-const dialog = document.getElementById("print-dialog");
 
 function locate(address, element, query = []) {
   const [path, fixed] = address.split("?");
@@ -31,6 +30,7 @@ async function save(address) {
 }
 
 function print(address, query, element) {
+  const dialog = document.getElementById("print-dialog");
   const form = dialog.querySelector("form");
   const box = form.querySelector(".error");
   showError(box, null);
@@ -51,4 +51,11 @@ function print(address, query, element) {
   dialog.showModal();
 }
 
-startView(document.getElementById("result"), { load, link, print });
+function start(within) {
+  const result = within.querySelector("#result");
+  if (result) startView(result, { load, link, print });
+}
+
+start(document);
+document.addEventListener("leaving", ({ target }) => discard(target));
+document.addEventListener("redrawn", ({ target }) => start(target));

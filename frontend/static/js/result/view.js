@@ -35,9 +35,22 @@ export function startView(root, source) {
     }
     for (const fold of all("[data-fold]", within)) fold.open = state.getAll("open").includes(fold.dataset.fold);
     for (const link of all("[data-download]", within)) link.href = source.link(link.dataset.download, link);
+    aimLinks(within);
+  }
+
+  function after(link) {
+    const next = new URLSearchParams(state);
+    for (const [name, value] of new URLSearchParams(link.dataset.go)) next.set(name, value);
+    return next;
+  }
+
+  /** Opened in a new browser tab, a link must give what a click would, and keep a share link's secret. */
+  function aimLinks(within) {
+    for (const link of all("a[data-go]", within)) link.href = `?${after(link)}`;
   }
 
   function record(method) {
+    aimLinks(root);
     try {
       history[method](null, "", `?${state}`);
     } catch {
@@ -119,7 +132,7 @@ export function startView(root, source) {
   }
 
   function follow(link) {
-    for (const [name, value] of new URLSearchParams(link.dataset.go)) state.set(name, value);
+    state = after(link);
     record("pushState");
     restore(root);
     refresh();

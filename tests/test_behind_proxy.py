@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from sftlab.models.stan import toolchain
 from tests.fixtures import watched_page
-from tests.harness import Proxy, csrf_token, free_port, sftlab, until
+from tests.harness import Proxy, alive, csrf_token, free_port, sftlab, until
 from tests.sites import TRIALS, Cluster, assert_finished_once, assert_nothing_left, paused_fit
 from tests.support import ROOT, program
 
@@ -50,9 +50,11 @@ def member(site, name):
     return browser
 
 
-def restart(process):
-    process.stop(signal.SIGKILL)
-    process.start()
+def kill(server):
+    """Its web process would hold the port for a moment longer."""
+    family = server.descendants()
+    server.stop(signal.SIGKILL)
+    until(lambda: not any(map(alive, family)))
 
 
 @pytest.fixture
@@ -89,7 +91,8 @@ def test_a_large_draft_and_its_sign_in_outlive_the_server_and_a_worker_runs_it(s
     large = TRIALS.assign(Remark="x" * 3000).to_csv(index=False)
     path = f"/api/v1/drafts/{cem.post('/api/v1/drafts', files={'files': ('big.csv', large)}).json()['id']}"
     cem.patch(path, json={"name": "Kept", "options": {"model": "none"}}).raise_for_status()
-    restart(site.server)
+    kill(site.server)
+    site.server.start()
     until(lambda: cem.get("/healthz").status_code == 200)
     assert "Kept" in cem.get("/").text
     assert member(site, "Dee").get(path).status_code == 404
@@ -114,6 +117,7 @@ def test_an_invited_member_signs_in_imports_and_shares_until_removed(site, pages
     page.keyboard.press("Enter")
     file = {"name": "study.csv", "mimeType": "text/csv", "buffer": TRIALS.to_csv(index=False).encode()}
     page.locator("input[name=files]").set_input_files(file)
+    page.wait_for_url("**/import/*")
     page.get_by_role("button", name=re.compile("^Run")).click()
     page.get_by_role("button", name="Share", exact=True).click()
     page.get_by_role("button", name="Create link").click()
@@ -129,7 +133,7 @@ def test_a_link_holder_gets_the_result_though_server_and_worker_restart_in_mid_f
     guest = pages[0]
     guest.goto(site.server.http.post(f"/api/v1/analyses/{analysis_id}/shares").json()["url"])
     expect(guest.get_by_role("progressbar")).to_be_visible()
-    site.server.stop(signal.SIGKILL)
+    kill(site.server)
     expect(guest.get_by_role("alert")).to_contain_text("could not answer")
     site.kill("worker", stan)
     site.server.start()

@@ -179,20 +179,20 @@ def test_names_pass_through_a_link_only_if_the_sharer_chose_so(lab, client):
     whole = trusted.get(f"{path}/files/bundle.zip", params={**trusted.params, "names": True})
     assert secrets_in(as_text("", whole.content)) == set(SECRETS)
     assert FILE in trusted.get(path).json()["name"]
-    assert FILE in client.get(f"{path}/files/report.html").text
+    assert FILE in client.get(path.removeprefix("/api/v1")).text.partition("About this analysis")[2]
 
 
-def test_a_bundle_keeps_trials_counts_and_checksums_and_names_only_when_asked(client, tmp_path):
+def test_exported_files_keep_trials_counts_and_checksums_and_names_only_when_asked(client, tmp_path):
     analysis = named()
     path = stored(client, analysis.result)
     for keep in (False, True):
-        analysis.save(tmp_path, keep_names=keep)
-        data = (tmp_path / "bundle.zip").read_bytes()
-        assert secrets_in(as_text("", data)) == (set(SECRETS) if keep else set())
-        assert secrets_in(as_text("", client.get(f"{path}/files/bundle.zip?names={keep}").content)) == (
-            set(SECRETS) if keep else set()
-        )
-        before, after = analysis.result.dataset, bundle.loads(data).dataset
+        for file in analysis.save(tmp_path, keep_names=keep):
+            served = client.get(f"{path}/files/{file.name}", params={"names": keep}).content
+            for data in (file.read_bytes(), served):
+                found = secrets_in(as_text("", data))
+                assert keep or not found, file.name
+                assert (FILE in found) == (keep and file.stem in ("report", "bundle")), file.name
+        before, after = analysis.result.dataset, sftlab.load(tmp_path).result.dataset
         pd.testing.assert_frame_equal(before.trials, after.trials)
         assert list(before.reasons().values()) == list(after.reasons().values())
         assert [each.sha256 for each in before.sources] == [each.sha256 for each in after.sources]

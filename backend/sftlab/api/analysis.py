@@ -123,7 +123,7 @@ class Analysis:
     def save(self, folder: Path | str, *, keep_names: bool = False) -> list[Path]:
         """Write the files of `sftlab analyze`. They replace an earlier result, and no other file.
 
-        The bundle names the input files and the excluded participants only with `keep_names`.
+        They name the input files and the excluded participants only with `keep_names`.
         """
         return files.write(self.result, folder, keep_names=keep_names)
 

@@ -220,8 +220,12 @@ class Viewing:
 
         What a link may not give is taken out here, so that no figure, table or file has to think of it.
         """
-        rights = {"trials": self.can_see_trials, "names": self.can_see_names}
-        return self.cache.redacted(self.db, self.analysis, **rights)
+        return self.redacted(names=True)
+
+    def redacted(self, *, names: bool) -> Result:
+        """`result`, which without `names` lacks them even for a viewer who may see them."""
+        kept = {"trials": self.can_see_trials, "names": names and self.can_see_names}
+        return self.cache.redacted(self.db, self.analysis, **kept)
 
     def cached(self, name: Hashable, compute: Callable[[], Value]) -> Value:
         """Something computed from `result` alone, kept for the next viewer with the same rights."""

@@ -17,7 +17,7 @@ from sftlab.report.text.remarks import worded
 
 CSV = "text/csv; charset=utf-8"
 JSON = "application/json"
-BUNDLE = "bundle.zip"
+REPORT, BUNDLE = "report.html", "bundle.zip"
 
 
 class File(NamedTuple):
@@ -46,7 +46,7 @@ def _text(file_format: write_up.Format, description: str) -> File:
 
 
 FILES = {
-    "report.html": File(
+    REPORT: File(
         "text/html; charset=utf-8", offline.report, "This result as one interactive file that works offline"
     ),
     "participants.csv": File(
@@ -67,9 +67,7 @@ FILES = {
     "methods.txt": _text("txt", "Methods and results text"),
     "references.bib": _text("bib", "The text's references, as BibTeX"),
     BUNDLE: File(
-        "application/zip",
-        lambda result: bundle.dumps(redaction.without_names(result)),
-        "Trials, design, settings, draws and tables, for a repository",
+        "application/zip", bundle.dumps, "Trials, design, settings, draws and tables, for a repository"
     ),
 }
 
@@ -112,9 +110,9 @@ def require_room(folder: Path | str) -> None:
 def write(result: Result, folder: Path | str, *, keep_names: bool = False) -> list[Path]:
     """Write every file into `folder`, which is made if need be, in place of any earlier result.
 
-    The bundle names the input files and the excluded participants only with `keep_names`.
+    They are made to be passed on, so they name input files and excluded participants only with `keep_names`.
     """
-    makers = {name: file.make for name, file in available(result).items()}
-    if keep_names:
-        makers[BUNDLE] = bundle.dumps
-    return _result_folder(folder).replace((name, make(result)) for name, make in makers.items())
+    result = result if keep_names else redaction.without_names(result)
+    return _result_folder(folder).replace(
+        (name, file.make(result)) for name, file in available(result).items()
+    )

@@ -99,17 +99,20 @@ def list_files(request: Request, viewer: Viewer, window: Paging, early: bool = F
 def get_file(viewer: Viewer, name: str, early: bool = False, names: bool = False) -> Response:
     """A file that `sftlab analyze` writes. With `early`, that of the classical result, as Stan runs.
 
-    The bundle names the input files and the excluded participants only with `names`.
+    Files are made to be passed on, so they name input files and excluded participants only with `names`.
     """
     available = _available(viewer, early)
     if name not in available:
         raise NotFound(f"This analysis has no such file. It has {', '.join(available)}.")
     if name in files.TRIAL_LEVEL:
         viewer.require_trials()
-    if name == files.BUNDLE and names:
+    if names:
         viewer.require_names()
+    if name == files.BUNDLE and names:
         data = results.stored_bundle(viewer.db, viewer.analysis)
     else:
-        data = viewer.cached(("file", name), lambda: available[name].make(viewer.result))
+        data = viewer.cached(
+            ("file", name, names), lambda: available[name].make(viewer.redacted(names=names))
+        )
     saved_as = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(data, media_type=available[name].media_type, headers=saved_as)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from sftlab.report import figures, spreadsheets, tables
 from sftlab.report.drawing import MEDIA_TYPES, Format, Paper, draw, interactive
 from sftlab.report.exports import curve_frames
-from sftlab.report.exports.files import BUNDLE, JSON, TRIAL_LEVEL, available, workbook
+from sftlab.report.exports.files import BUNDLE, JSON, REPORT, TRIAL_LEVEL, available, workbook
 from sftlab.report.page.result_page import ResultPage
 from sftlab.report.tables import table
 from sftlab.report.text import write_up
@@ -125,8 +125,9 @@ def page_of(viewer: Viewing) -> ResultPage:
     finished = viewer.analysis.state == "succeeded"
     withheld = frozenset() if viewer.can_see_trials and finished else TRIAL_LEVEL
     files = {name: file.description for name, file in offered if name not in withheld}
-    if BUNDLE in files and viewer.can_see_names:
-        files[f"{BUNDLE}?names=true"] = "The same, with the names of the files and of excluded participants"
+    if finished and viewer.can_see_names:
+        with_names = "As above, with the names of the input files and of excluded participants"
+        files |= {f"{name}?names=true": with_names for name in (REPORT, BUNDLE) if name in files}
     return ResultPage(viewer.result, files)
 
 

@@ -86,7 +86,8 @@ def assert_finished_once(site, analysis_id, attempts=None):
 def scratch_files(site):
     """Stan's copy of the data and its draws, wherever among the temporary files they were put."""
     walked = (step for host in site.hosts for step in os.walk(host.folder / "tmp"))
-    return [Path(folder, name) for folder, _, names in walked for name in names if "." in name]
+    files = (Path(folder, name) for folder, _, names in walked for name in names)
+    return [file for file in files if file.suffix in (".json", ".csv", ".txt")]
 
 
 def assert_nothing_left(site, stan):

@@ -31,13 +31,16 @@ def trials():
     frame["Subject"] = np.array(["P1", "P2", "P3"])[frame["Subject"].factorize()[0]]
     frame["RT"] = 1000 * frame["RT"] + np.random.default_rng(1).random(len(frame))
     frame.loc[::23, "Correct"] = 0
+    frame["Session"] = 1 + frame.index % 2
     pair = frame[:2].assign(Channel1=0, Channel2=0, Correct=1, RT=[611.123456, 733.654321])
     return pd.concat([frame, pair], ignore_index=True)
 
 
 @cache
 def analysed(model):
-    return sftlab.analyze(trials(), unit="ms", model=model).result
+    return sftlab.analyze(
+        trials(), unit="ms", model=model, design={"cleaning": {"max_rt_ms": 1200}}
+    ).result
 
 
 def stored(client, result, name="bundle.zip"):
@@ -162,6 +165,7 @@ def named():
     ]
     cleaning = {"exclude_files": [files[1].name], "exclude_participants": [GONE], "filters": filters}
     design = {"participant": {"columns": "Subject", "values": {RAW: "P2"}}, "cleaning": cleaning}
+    design["session"] = {"columns": "(file)", "pattern": f"_({FILE})"}
     return sftlab.analyze(files, design=design, unit="ms", model="none")
 
 

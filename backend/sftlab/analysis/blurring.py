@@ -7,14 +7,17 @@ points of a Q-Q plot and the edges of the paper's bins. All of them come through
 
 from dataclasses import fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from pydantic import BaseModel
 from scipy.interpolate import make_interp_spline
 from scipy.special import ndtri
 
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Findings
-from sftlab.core.cells import MIN_TRIALS, Array, Cell, Cells, Sample
+from sftlab.analysis.verdicts.findings import Departure
+from sftlab.core.cells import MIN_TRIALS, Array, Cell, Cells
 from sftlab.core.distribution import Distribution
 from sftlab.core.keys import Key
 from sftlab.core.piecewise import PiecewiseHazard, Shift
@@ -37,11 +40,16 @@ def smoothed(rt: Array) -> Array:
     return np.exp(make_interp_spline(x, y, k=1)(scores))
 
 
-def _blurred(sample: Sample) -> Sample:
-    """Errors are smoothed among the correct responses, since a cell may have only one."""
-    rt = sample.rt.copy()
-    rt[~sample.timeout] = smoothed(rt[~sample.timeout])
-    return Sample.of(rt, sample.correct, sample.timeout)
+def _by_cell(trials: pd.DataFrame) -> list[pd.Series]:
+    return [trials[name] for name in trials if name in Key._fields or name.startswith("channel")]
+
+
+def _with_stand_ins(dataset: Dataset) -> Dataset:
+    """Each response keeps its rank in its cell. Errors are smoothed among the rest, as there may be one."""
+    trials = dataset.trials.reset_index(drop=True)
+    responses = trials[~trials["timeout"] & trials["rt"].notna()].sort_values(["rt", "correct", "session"])
+    trials.loc[responses.index, "rt"] = responses["rt"].groupby(_by_cell(responses)).transform(smoothed)
+    return replace(dataset, trials=trials)
 
 
 def _rebinned(fitted: Distribution, rt: Array, bins: int) -> Distribution:
@@ -56,18 +64,22 @@ def _rebinned(fitted: Distribution, rt: Array, bins: int) -> Distribution:
 def _without_thin_cells(dataset: Dataset) -> Dataset:
     """A cell too thin for a curve loses its RTs: the mean and SD of two trials would give both."""
     trials = dataset.trials
-    cell = [name for name in trials if name not in ("rt", "correct", "timeout")]
-    enough = trials.groupby(cell, observed=True)["correct"].transform("sum") >= MIN_TRIALS
-    return replace(dataset, trials=trials.assign(rt=trials["rt"].where(enough)), rows=None)
+    correct = (trials["correct"] & ~trials["timeout"]).groupby(_by_cell(trials)).transform("sum")
+    rt = trials["rt"].where((correct >= MIN_TRIALS) | trials["timeout"])
+    return replace(dataset, trials=trials.assign(rt=rt), rows=None)
 
 
-def _rounded(findings: Findings) -> Findings:
+def _round_times(record: object) -> None:
     """A stretch of limited or super capacity may begin or end where the curve does, at an observed RT."""
-    findings = findings.model_copy(deep=True)
-    for found in findings.participants:
-        for stretch in found.capacity.departures if found.capacity else ():
-            stretch.start, stretch.end = (float(f"{time:.2g}") for time in (stretch.start, stretch.end))
-    return findings
+    if isinstance(record, Departure):
+        record.start, record.end = (float(f"{time:.2g}") for time in (record.start, record.end))
+    elif isinstance(record, BaseModel | list):
+        for part in record if isinstance(record, list) else dict(record).values():
+            _round_times(part)
+
+
+def _parts(result: Result) -> dict[str, Any]:
+    return {field.name: getattr(result, field.name) for field in fields(Result)}
 
 
 class BlurredResult(Result):
@@ -75,18 +87,15 @@ class BlurredResult(Result):
 
     @classmethod
     def of(cls, result: Result) -> "BlurredResult":
-        parts = {field.name: getattr(result, field.name) for field in fields(Result)}
-        parts |= {"dataset": _without_thin_cells(result.dataset), "findings": _rounded(result.findings)}
-        return cls(**parts)
+        _round_times(findings := result.findings.model_copy(deep=True))
+        return cls(**_parts(result) | {"dataset": _without_thin_cells(result.dataset), "findings": findings})
 
     @cached_property
-    def _cells(self) -> dict[Key, Cells]:
-        return {}
+    def _smoothed(self) -> Result:
+        return Result(**_parts(self) | {"dataset": _with_stand_ins(self.dataset)})
 
     def cells(self, subject: str, condition: str) -> Cells:
-        if (key := Key(subject, condition)) not in self._cells:
-            self._cells[key] = {cell: _blurred(sample) for cell, sample in super().cells(*key).items()}
-        return self._cells[key]
+        return self._smoothed.cells(subject, condition)
 
     def distributions(self, subject: str, condition: str, *, prior: bool = False) -> dict[Cell, Distribution]:
         fitted = super().distributions(subject, condition, prior=prior)

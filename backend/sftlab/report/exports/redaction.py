@@ -4,7 +4,7 @@ Labs name files after people, and someone who was excluded may have withdrawn th
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -105,7 +105,11 @@ class _Names:
             return part
         literal = re.findall(r"[^\W_]{2,}", re.sub(r"\\.", " ", part.pattern or "").casefold())
         spelt = any(word in secret for word in literal for secret in self._secrets)
-        return part.model_copy(update={"values": {}, "pattern": WITHHELD if spelt else part.pattern})
+        kept = part.model_dump(exclude={"values"})
+        return type(part)(**kept | {"pattern": WITHHELD if spelt else part.pattern})
+
+    def _of_shown_conditions(self, declared: Mapping[str, object]) -> dict[str, object]:
+        return {name: value for name, value in declared.items() if name not in self._conditions}
 
     def _sheet(self, name: str) -> str:
         return WITHHELD if self.are_in(name) else name
@@ -128,7 +132,8 @@ class _Names:
             "layout": design.layout.model_copy(
                 update={"sheets": list(map(self._sheet, design.layout.sheets))}
             ),
-            "rules": {name: rule for name, rule in design.rules.items() if name not in self._conditions},
+            "rules": self._of_shown_conditions(design.rules),
+            "tasks": self._of_shown_conditions(design.tasks),
             "cleaning": cleaning.model_copy(update=removals),
         }
         return design.model_copy(update=parts)

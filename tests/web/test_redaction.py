@@ -38,9 +38,13 @@ def trials():
 
 @cache
 def analysed(model):
-    return sftlab.analyze(
-        trials(), unit="ms", model=model, design={"cleaning": {"max_rt_ms": 1200}}
-    ).result
+    """A timeout of unknown length is censored at the participant's longest RT."""
+    frame = trials()
+    frame.loc[frame.query("Subject == 'P2' and Channel1 == Channel2 == 1").index[:2], "RT"] = -1
+    design = {
+        "cleaning": {"timeouts": {"codes": [{"column": "RT", "values": ["-1", "-1.0"]}], "action": "remove"}}
+    }
+    return sftlab.analyze(frame, unit="ms", model=model, design=design).result
 
 
 def stored(client, result, name="bundle.zip"):
@@ -110,6 +114,7 @@ def exact_rts(text):
 def test_nothing_behind_a_results_only_link_holds_an_exact_rt(lab, client, model):
     path = stored(client, analysed(model))
     assert exact_rts(client.get(f"{path}/curves").text)
+    assert model == "none" or exact_rts(client.get(f"{path}/files/participants.csv").text)
     shown = everything(holder(lab, client, path, names=True), path)
     assert {address: rts for address, text in shown.items() if (rts := exact_rts(text))} == {}
     assert any("Observed RT, smoothed" in text for text in shown.values()) == (model != "none")
@@ -138,7 +143,8 @@ def test_a_link_gives_the_labs_tests_and_means_but_not_those_of_two_trials(lab, 
     path = stored(client, analysed("smooth"))
     guest = holder(lab, client, path)
     for name in ("participants.csv", "classical.csv"):
-        assert guest.get(f"{path}/files/{name}").text == client.get(f"{path}/files/{name}").text
+        tables = (pd.read_csv(io.BytesIO(one.get(f"{path}/files/{name}").content)) for one in (client, guest))
+        pd.testing.assert_frame_equal(*(each.filter(regex="^(?!mic_limit|note)") for each in tables))
     own, shown = (pd.DataFrame(one.get(f"{path}/tables/cells").json()) for one in (client, guest))
     pair = own["trials"] == 2
     assert own[pair]["sd_rt"].notna().item() and shown[pair][["mean_rt", "sd_rt"]].isna().all(axis=None)

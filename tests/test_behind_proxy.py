@@ -16,7 +16,7 @@ from tests.support import ROOT, program
 
 pytestmark = pytest.mark.slow
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 PASSWORD = "a long enough password"
 
 
@@ -137,8 +137,8 @@ def test_a_link_holder_gets_the_result_though_server_and_worker_restart_in_mid_f
     expect(guest.get_by_role("alert")).to_contain_text("could not answer")
     site.kill("worker", stan)
     site.server.start()
-    expect(guest.locator(".js-plotly-plot").first).to_be_visible()
     assert_finished_once(site, analysis_id, attempts=2)
+    expect(guest.locator(".js-plotly-plot").first).to_be_visible()
     assert_nothing_left(site, stan)
 
 

@@ -47,8 +47,9 @@ class ResultFolder:
             written = set(found.values()) if self._from_first_release() else set()
         if others := [file.name for file, line in found.items() if not line or line not in written]:
             raise InputError(
-                f"{self.path} holds {listing(others)}, which sftlab did not write or which you have changed. "
-                f"Nothing was written. Choose another folder, or move {'them' if others[1:] else 'it'} away."
+                f"The folder {self.path.absolute()} holds {listing(others)}, which sftlab did not write or "
+                "which you have changed. Nothing was written. Choose another folder, or move "
+                f"{'them' if others[1:] else 'it'} away."
             )
         return found
 

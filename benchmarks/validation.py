@@ -1,6 +1,6 @@
 """Measure the methods against known truth and the paper, and write docs/validation.md.
 
-python -m benchmarks.validation                       everything: about an hour on two cores
+python -m benchmarks.validation                       everything: about two hours on two cores
 python -m benchmarks.validation capacity              one part, leaving the rest of the page as it is
 python -m benchmarks.validation --scale 0.1 --print   a quick look that writes no page
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.verdicts import runs
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "validation.md"
-PARTS = ("architecture", "capacity", "tasks", "limits", "accuracy", "dots", "paper")
+PARTS = ("architecture", "mixtures", "groups", "capacity", "tasks", "limits", "accuracy", "dots", "paper")
 HEAD = """# Validation
 
 `python -m benchmarks.validation` measures every figure here and writes this page. Simulated trials go through

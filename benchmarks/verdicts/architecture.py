@@ -1,85 +1,96 @@
-"""How often the architecture verdict is right, and how often it keeps the truth."""
+"""How often one architecture is named and is right, and how often the truth is kept."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import table
-from benchmarks.verdicts.families import FAMILIES
-from benchmarks.verdicts.runs import run, sic_only
-from sftlab.analysis.verdicts.architecture import judge_architecture
+from benchmarks.verdicts.families import DEVELOPED, UNSEEN
+from benchmarks.verdicts.runs import analysed, frame_of, sic_only
+from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.participant import judge
 from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.simulation.systems import System
+from sftlab.core.tasks import Task
 from sftlab.models.smooth.model import approximate_fit
 
 TRIALS = (50, 100, 200)
+EVERY = DEVELOPED | UNSEEN
+_TASKS: dict[str | None, Task] = {"or": "detection", "and": "exhaustive"}
 
 
-def measure(family: str, trials: int, each: int, seed: int) -> pd.DataFrame:
-    """The battery is analysed in groups of one architecture, and the other families in groups of all five."""
-    rng = np.random.default_rng(seed)
-    battery = family == "open battery"
-    truths = np.repeat(ARCHITECTURES, each) if battery else np.tile(ARCHITECTURES, each)
-    systems = [sic_only(FAMILIES[family](truth, rng)) for truth in truths]
-    rows = []
-    for truth, person in zip(truths, run(systems, trials, seed), strict=True):
-        found = person.finding.architecture
-        row = {"truth": truth, "right": found.best == truth, "kept": truth in found.compatible}
-        row |= {
-            "size": len(found.compatible),
-            "violated": found.best is None,
-            "alone": found.compatible == [truth],
-        }
-        if battery:
-            cells = person.result.cells(*person.key)
-            quick = judge_architecture(cells, approximate_fit(cells, 400, rng))
-            row |= {"quick_alone": quick.compatible == [truth], "quick_same": quick.best == found.best}
-        rows.append(row)
-    return pd.DataFrame(rows).assign(family=family, trials=trials)
+def outcome(truth: str, compatible: Sequence[str]) -> dict[str, bool]:
+    one, kept = len(compatible) == 1, truth in compatible
+    return {"right": one and kept, "kept": kept, "wrong": one and not kept}
+
+
+def _outcomes(result: Result, truths: Sequence[str]) -> Iterator[dict[str, bool]]:
+    for found in result.findings.participants:
+        yield outcome(truths[int(found.subject)], found.architecture.compatible if found.architecture else [])
+
+
+def _approximated(result: Result, truths: Sequence[str], rng: np.random.Generator) -> Iterator[bool]:
+    for key in (found.key for found in result.findings.participants):
+        observed = result.observed(*key)
+        quick = judge(key, observed, approximate_fit(observed.to_fit, 400, rng)).finding.architecture
+        yield quick.compatible == [truths[int(key.subject)]]
+
+
+def measure(family: str, trials: int, each: int, seed: list[int]) -> pd.DataFrame:
+    rng, truths = np.random.default_rng(seed), ARCHITECTURES * each
+    result = analysed(frame_of([sic_only(EVERY[family](truth, rng)) for truth in truths], trials, rng))
+    found = pd.DataFrame(_outcomes(result, truths))
+    return found.assign(quick=list(_approximated(result, truths, rng))) if family == "open battery" else found
+
+
+def with_task(family: str, each: int, seed: list[int]) -> pd.DataFrame:
+    """With single targets. Trials with no target would change nothing, since nobody errs."""
+    rng, truths = np.random.default_rng(seed), ARCHITECTURES * each
+    systems: list[System] = [EVERY[family](truth, rng) for truth in truths]
+    frame = frame_of(systems, TRIALS[-1], rng, [system.rule for system in systems])
+    return pd.DataFrame(_outcomes(analysed(frame, design={"tasks": _TASKS}), truths))
+
+
+def _shares(found: pd.DataFrame) -> list[str]:
+    return [f"{found[name].mean():.3f}" for name in ("right", "kept", "wrong")]
 
 
 def section(scale: float, seed: int) -> str:
-    battery, other = round(100 * scale), round(30 * scale)
-    people = pd.concat(
-        measure(family, trials, battery if family == "open battery" else other, seed + 1000 * i + trials)
-        for i, family in enumerate(FAMILIES)
-        for trials in TRIALS
-    )
-    rows = []
-    for (family, trials), group in people.groupby(["family", "trials"], sort=False):
-        kept = group.groupby("truth")["kept"].mean()[list(ARCHITECTURES)]
-        shares = (group["right"].mean(), group["size"].mean(), *kept, group["violated"].mean())
-        rows.append([family, trials, *(f"{share:.2f}" for share in shares)])
-    quick = people[people["family"] == "open battery"].groupby("trials")[
-        ["alone", "quick_alone", "quick_same"]
+    battery, other = round(60 * scale), round(20 * scale)
+    sizes = dict.fromkeys(EVERY, other) | {"open battery": battery}
+    found = {
+        (family, trials): measure(family, trials, sizes[family], [seed, i, trials])
+        for (i, family), trials in product(enumerate(EVERY), TRIALS)
+    }
+    names = {family: f"{family} (unseen)" if family in UNSEEN else family for family in EVERY}
+    rows = [[names[family], trials, *_shares(own)] for (family, trials), own in found.items()]
+    declared = [
+        [names[family], *_shares(with_task(family, other, [seed, i]))]
+        for i, family in enumerate(("open battery", *UNSEEN))
     ]
-    names = [name.replace("_", " ") for name in ARCHITECTURES]
-    families = "\n".join(f"- **{name}:** {family.__doc__}" for name, family in FAMILIES.items())
+    quick = ", ".join(f"{found['open battery', trials]['quick'].mean():.2f}" for trials in TRIALS)
+    families = "\n".join(f"- **{names[name]}:** {family.__doc__}" for name, family in EVERY.items())
+    header = ["Named rightly", "Truth kept", "Named wrongly"]
     return f"""## Architecture
 
-There are {battery} simulated participants of each architecture in a row of the open battery, and {other} in
-the other rows. The battery is analysed in groups of one architecture, and the other families in mixed groups
-of all five. The first five families, with other seeds, were also used to develop the rules.
+A row of the open battery has {5 * battery} simulated participants, and every other row {5 * other}, with the
+five architectures in equal shares. The rule was developed on the first {len(DEVELOPED)} families, with other
+seeds. The unseen ones were first run when it was final.
 
 {families}
 
-*Right* is the share whose best-supported architecture is the true one, and *size* the mean number in
-`compatible`. The next five columns give how often `compatible` holds the truth, for each true architecture.
-*Violated* is how often selective influence was wrongly rejected, which counts as a miss everywhere.
+*Named* means that `compatible` holds exactly one candidate. These have the four SIC cells and no task:
 
-{table(["Family", "Trials", "Right", "Size", *names, "Violated"], rows)}
+{table(["Family", "Trials", *header], rows)}
 
-For comparison, the R package sft 2.4 at its default level is right on the open battery for 0.49, 0.56 and
-0.57 of participants at 50, 100 and 200 trials. Those three figures are not measured by this command.
+With a declared task, single targets too, and {TRIALS[-1]} trials a cell:
 
-### The planner's approximation
+{table(["Family", *header], declared)}
 
-The planner replaces Stan by a Laplace approximation. On the battery's participants above:
+For comparison, the R package sft 2.4 always names one architecture. On the open battery it is right for 0.52,
+0.57 and 0.62 of participants at 50, 100 and 200 trials with its SIC tests at an alpha of .33, its kinder
+setting, and wrong for the rest. Those three figures are not measured by this command.
 
-{
-        table(
-            ["Trials", "Conclusive and right, Stan", "The same, approximation", "Same best architecture"],
-            (
-                [trials, *(f"{share:.2f}" for share in shares)]
-                for trials, shares in quick.mean().astype(float).iterrows()
-            ),
-        )
-    }"""
+The planner replaces Stan by a Laplace approximation, which names {quick} of the same battery rightly."""

@@ -43,6 +43,20 @@ def analysed(frame: pd.DataFrame, options: Options | None = None, **reading: Any
     return result
 
 
+def frame_of(
+    systems: Sequence[System],
+    trials: int | Callable[[Cell], int],
+    rng: np.random.Generator,
+    conditions: Sequence[str | None] = (),
+) -> pd.DataFrame:
+    """Participant i is the i-th system. By default all share a condition whose name implies no rule."""
+    return six_columns(
+        (str(i), name, cell, system.sample(cell, trials(cell) if callable(trials) else trials, rng))
+        for i, (system, name) in enumerate(zip(systems, conditions or ["task"] * len(systems), strict=True))
+        for cell in system.cells
+    )
+
+
 def run(
     systems: Sequence[System], trials: int | Callable[[Cell], int], seed: int, model: str = "smooth"
 ) -> Iterator[Person]:
@@ -50,16 +64,7 @@ def run(
     rng = np.random.default_rng(seed)
     for start in range(0, len(systems), GROUP):
         group = systems[start : start + GROUP]
-        frame = six_columns(
-            (
-                str(i),
-                system.rule.upper(),
-                cell,
-                system.sample(cell, trials(cell) if callable(trials) else trials, rng),
-            )
-            for i, system in enumerate(group)
-            for cell in system.cells
-        )
+        frame = frame_of(group, trials, rng, [system.rule.upper() for system in group])
         result = analysed(frame, Options(model=model, seed=seed + start))
         for i, system in enumerate(group):
             yield Person(system, result, result.finding(str(i), system.rule.upper()))

@@ -119,3 +119,18 @@ def wavering_counters(architecture: Architecture, rng: Generator) -> System:
     return _system(
         architecture, channels, lambda n, rng: rng.normal(0.22, 0.02, n) + rng.exponential(0.025, n), rng
     )
+
+
+def switching(
+    family: Callable[[Architecture, Generator], System], rule: str, share: float, rng: Generator
+) -> System:
+    """One person's channels, in parallel on a `share` of trials and in series on the rest."""
+    seed = rng.integers(2**32)
+    serial, parallel = (
+        family(f"{kind}_{rule}", np.random.default_rng(seed)) for kind in ("serial", "parallel")
+    )
+
+    def draw(cell: Cell, n: int, rng: Generator) -> Array:
+        return np.where(rng.random(n) < share, parallel.sample(cell, n, rng), serial.sample(cell, n, rng))
+
+    return System({cell: Sampled(partial(draw, cell)) for cell in SIC_CELLS}, serial.rule)

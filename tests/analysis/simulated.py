@@ -40,11 +40,15 @@ def result_of(trials, unit="s", **options):
     return analyze(read(trials, unit=unit), Options(model="none", **options))
 
 
-def finding(cells, rule=None, task=None, seed=1, key=None):
+def judgement(cells, rule=None, task=None, seed=1, key=None):
     """The verdicts on these trials, from the quick approximation of the smooth model."""
     observed = Observed(cells, rule, task, practice.estimate(cells))
     fitted = approximate_fit(observed.to_fit, 400, np.random.default_rng(seed))
     return judge(key or Key("P", "task"), observed, fitted)
+
+
+def finding(*cells, **how):
+    return judgement(*cells, **how).finding
 
 
 def judged(system, trials, seed=1, **how):

@@ -98,7 +98,7 @@ class Observed:
 
     @cached_property
     def terms(self) -> list[Term]:
-        return [term for term in terms(estimable(self.cells)) if self.allows(term.function)]
+        return [term for term in terms(estimable(self.cells), self.task) if self.allows(term.function)]
 
     def readings(self, function: str = "survivor") -> list[Reading]:
         """Those under which a function has to be judged; it is shown under the first.

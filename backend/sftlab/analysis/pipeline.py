@@ -20,8 +20,8 @@ from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import NO_MODEL, Options
 from sftlab.analysis.remarks import Remark, Unconverged, Verbatim
 from sftlab.analysis.result import Provenance, Result
-from sftlab.analysis.verdicts.findings import Finding, Findings
-from sftlab.analysis.verdicts.participant import judge, refit
+from sftlab.analysis.verdicts.findings import Findings
+from sftlab.analysis.verdicts.participant import Judgement, judge, refit
 from sftlab.core import practice
 from sftlab.core.cells import MIN_TRIALS, Cells
 from sftlab.core.keys import Key
@@ -93,8 +93,8 @@ def _require_room(groups: dict[Key, Cells], options: Options, chosen: Model[Any]
 
 def _judge(
     observations: dict[Key, Observed], posterior: Posterior, per_second: float, cores: int
-) -> list[Finding]:
-    def one(key: Key, observed: Observed) -> Finding:
+) -> list[Judgement]:
+    def one(key: Key, observed: Observed) -> Judgement:
         fitted = distributions(posterior, key, observed.to_fit, per_second)
         return judge(key, observed, fitted, posterior.converged(key) if fitted else None)
 
@@ -119,7 +119,8 @@ def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, pro
 
     posterior = chosen.fit(groups, options, cores, next(steps))
     fits, cautions = [posterior.diagnostics], _unconverged("model", posterior.diagnostics)
-    findings = _judge(observations, posterior, per_second, cores)
+    judged = _judge(observations, posterior, per_second, cores)
+    findings = [each.finding for each in judged]
 
     for scale in scales:
         scaled = options.model_copy(update={"prior_scale": options.prior_scale * scale})
@@ -127,7 +128,7 @@ def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, pro
         fits.append(other.diagnostics)
         cautions += _unconverged("refit", other.diagnostics, scale)
         for finding, again in zip(findings, _judge(observations, other, per_second, cores), strict=True):
-            finding.refits.append(refit(finding, again, scale, other.diagnostics.converged))
+            finding.refits.append(refit(finding, again.finding, scale, other.diagnostics.converged))
 
     comparison = None
     if compared:
@@ -137,7 +138,7 @@ def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, pro
             fits.append(diagnostics)
             cautions += _unconverged("comparison", diagnostics)
 
-    populations, contrasts, left_out = judge_groups(findings, options.seed)
+    populations, contrasts, left_out = judge_groups(judged, options.seed)
     versions = {"cmdstanpy": version("cmdstanpy"), "cmdstan": toolchain.cmdstan_version()}
     return replace(
         result,
@@ -169,7 +170,7 @@ def analyze(
         observations = observe(dataset, options)
         findings = Findings(
             cautions=[Verbatim(text=doubt) for doubt in doubts(dataset)],
-            participants=[judge(key, observed, {}) for key, observed in observations.items()],
+            participants=[judge(key, observed, {}).finding for key, observed in observations.items()],
         )
         classical = study.run(dataset, observations, Levels.of(options.alpha, options.sic_alpha))
         result = Result(dataset, options, _provenance(dataset), findings, classical)

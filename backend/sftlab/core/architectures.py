@@ -4,3 +4,11 @@ from typing import Literal, get_args
 
 Architecture = Literal["serial_or", "serial_and", "parallel_or", "parallel_and", "coactive"]
 ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
+
+Candidate = Literal[Architecture, "mixture"]
+"""A `mixture` is serial on some trials and parallel on the others."""
+
+SERIAL: tuple[Architecture, ...] = ("serial_or", "serial_and")
+PARALLEL: tuple[Architecture, ...] = ("parallel_or", "parallel_and")
+FIRST_TERMINATING: tuple[Architecture, ...] = ("serial_or", "parallel_or")
+EXHAUSTIVE: tuple[Architecture, ...] = ("serial_and", "parallel_and")

@@ -8,6 +8,7 @@ from sftlab.core.tasks import Task
 from sftlab.core.terms import (
     capacity_pools,
     conflict_pools,
+    no_side_conflict_pools,
     no_side_pools,
     resilience_pools,
     singles_of,
@@ -44,6 +45,7 @@ def gaps(cells: Cells, rule: Rule | None, task: Task | None = None) -> dict[Ques
     }
     if task == "conjunction":
         found["no_side"] = None if no_side_pools(enough) else Gap()
+        found["conflict"] = None if no_side_conflict_pools(enough) else Gap()
         return found
     if capacity_pools(enough):
         found["capacity"] = None

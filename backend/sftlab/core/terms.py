@@ -9,6 +9,7 @@ from typing import Literal
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Rule, label
 from sftlab.core.distribution import Distribution
 from sftlab.core.functionals import BOUNDS, CAPACITY_BOUNDS, CELL_FUNCTIONS, FUNCTIONALS, SUBSET_BOUNDS
+from sftlab.core.tasks import Task
 
 POOLED = "pooled"
 
@@ -157,6 +158,15 @@ def conflict_pools(cells: Collection[Cell]) -> dict[str, Pools]:
     return found
 
 
+def no_side_conflict_pools(cells: Collection[Cell]) -> dict[str, Pools]:
+    """The same where one channel calls for "no". The other's target is then the distractor: weak at low
+    salience (an interior item), and strong at high (an exterior one)."""
+    first = [level for level in (0, _WEAK, _STRONG) if (level, 1) in cells and (level, 2) in cells]
+    second = [level for level in (0, _WEAK, _STRONG) if (1, level) in cells and (2, level) in cells]
+    pairs = ((product(first, [level]), product([level], second)) for level in (1, 2))
+    return {POOLED: tuple(tuple(pool) for pair in pairs for pool in pair)} if first and second else {}
+
+
 def subset_pools(cells: Collection[Cell]) -> dict[str, Pools]:
     """For three or more targets: their cell, those that lack one of them, then those that lack two."""
     found = {}
@@ -201,15 +211,18 @@ POOLS: dict[str, Matcher] = {
 """The cells of each functional that has no `base`."""
 
 
-def terms(cells: Collection[Cell]) -> list[Term]:
+def pools_of(function: str, cells: Collection[Cell], task: Task | None = None) -> dict[str, Pools]:
+    base = FUNCTIONALS[function].base or function
+    return (no_side_conflict_pools if (base, task) == ("conflict_contrast", "conjunction") else POOLS[base])(
+        cells
+    )
+
+
+def terms(cells: Collection[Cell], task: Task | None = None) -> list[Term]:
     """Every curve that these cells support. Bounds are drawn for the pooled cells only."""
-    return list(_terms(frozenset(cells)))
+    return list(_terms(frozenset(cells), task))
 
 
 @lru_cache(maxsize=64)
-def _terms(cells: frozenset[Cell]) -> list[Term]:
-    return [
-        Term(name, *match)
-        for name, functional in FUNCTIONALS.items()
-        for match in POOLS[functional.base or name](cells).items()
-    ]
+def _terms(cells: frozenset[Cell], task: Task | None) -> list[Term]:
+    return [Term(name, *match) for name in FUNCTIONALS for match in pools_of(name, cells, task).items()]

@@ -10,9 +10,10 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from threadpoolctl import threadpool_limits
 
-from sftlab.analysis.observed import Observed
+from sftlab.analysis.observed import Drawn, Observed
 from sftlab.analysis.remarks import FromPilot, Plain, Remark, Verbatim
 from sftlab.analysis.result import Result
+from sftlab.analysis.verdicts.capacity import judge_capacity
 from sftlab.analysis.verdicts.findings import Capacity, CapacityFinding
 from sftlab.analysis.verdicts.participant import judge
 from sftlab.core import support
@@ -139,9 +140,8 @@ def _population(
 ) -> tuple[dict[Cell, Sample], CapacityFinding]:
     """A very large sample, and the capacity of the true distributions at its times."""
     cells = system.experiment(_POPULATION, rng)
-    capacity = judge(
-        _NOBODY, Observed(cells, rule), {cell: _Known(system.truth(cell)) for cell in cells}
-    ).capacity
+    truth = Drawn({cell: _Known(system.truth(cell)) for cell in cells})
+    capacity = judge_capacity(Observed(cells, rule).reading(None), truth, CAPACITY_OF[rule])
     assert capacity
     return cells, capacity
 
@@ -197,7 +197,7 @@ def plan(request: PlanRequest, pilot: Result | None = None, *, progress: Progres
             for i in range(request.simulations):
                 progress("Simulating participants", (done + i / request.simulations) / len(sizes))
                 cells = system.experiment(trials, rng)
-                found = judge(_NOBODY, Observed(cells, rule), approximate_fit(cells, _DRAWS, rng))
+                found = judge(_NOBODY, Observed(cells, rule), approximate_fit(cells, _DRAWS, rng)).finding
                 compatible, capacity = (
                     found.architecture.compatible if found.architecture else [],
                     found.capacity,

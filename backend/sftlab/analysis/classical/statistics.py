@@ -24,7 +24,8 @@ from sftlab.core.classical.estimators import Empirical
 from sftlab.core.classical.factorial import Significance, dominance_tests, mic_tests, sic_area, sic_tests
 from sftlab.core.classical.pooling import Estimates, balance
 from sftlab.core.outcomes import limit_of
-from sftlab.core.terms import POOLED, POOLS, Pools, resilience_by_distractor, resilience_over_distractors
+from sftlab.core.tasks import Task
+from sftlab.core.terms import POOLED, Pools, pools_of, resilience_by_distractor, resilience_over_distractors
 
 _IN_SFT = ("c_or", "c_and", "c_stst", "c_id")
 _SAME = 1e-9
@@ -61,10 +62,10 @@ def _factorial(cells: Cells, correct: Cells) -> Iterator[TestResult]:
             yield _result(Statistic(test=way, pair=pair), both_ways[side])
 
 
-def _z_tests(main: Statistic, estimates: Estimates) -> Iterator[TestResult]:
+def _z_tests(main: Statistic, estimates: Estimates, task: Task | None) -> Iterator[TestResult]:
     contrast, cells = CONTRASTS[main.function], estimates.cells
     resilience = main.function == "resilience"
-    matched = resilience_over_distractors(cells) if resilience else POOLS[main.function](cells)
+    matched = resilience_over_distractors(cells) if resilience else pools_of(main.function, cells, task)
     if not matched:
         return
 
@@ -108,7 +109,9 @@ def _most_cautious(by_task: list[Tests]) -> Iterator[TestResult]:
 
 def _z_of(main: Statistic, observed: Observed) -> list[TestResult]:
     readings = observed.readings(main.function)[: 1 if observed.is_errorless else None]
-    by_task = [_by_statistic(_z_tests(main, Estimates(each.cells, each.guesses))) for each in readings]
+    by_task = [
+        _by_statistic(_z_tests(main, Estimates(each.cells, each.guesses), observed.task)) for each in readings
+    ]
     found = list(_most_cautious(by_task))
     if len(observed.capacities) < 2 or main.function == "conflict_contrast":
         return found
@@ -122,7 +125,7 @@ def _as_sft(observed: Observed, analysed: Cells, ours: Tests) -> Iterator[TestRe
     estimates = Estimates(cells)
     found = list(_factorial(cells, cells))
     for main in map(Statistic.z, _IN_SFT):
-        if pools := POOLS[main.function](cells).get(POOLED):
+        if pools := pools_of(main.function, cells).get(POOLED):
             z = CONTRASTS[main.function].z(*estimates.of(pools, weighted=False))
             found.append(_result(main, Significance(z, 2 * ndtr(-abs(z)))))
     for each in found:

@@ -16,6 +16,7 @@ from sftlab.core.classical.assessment import Outcome, assessment
 from sftlab.core.classical.contrasts import CONTRASTS, EXHAUSTIVE, RACE
 from sftlab.core.classical.pooling import Estimates
 from sftlab.core.functionals import FUNCTIONALS, Functional
+from sftlab.core.tasks import Task
 from sftlab.core.terms import CAPACITY_OF, Pools, Term, terms
 
 RESAMPLES: dict[Band, int] = {"pointwise": 1000, "simultaneous": 2000}
@@ -142,7 +143,7 @@ def observed_curves(observed: Observed, functions: Iterable[str] = (), **how: An
         allowed, lambda name: name in ASSESSMENTS or observed.readings(base_of(name))[0].task
     ):
         reading = Reading(None, {}, observed.cells) if key is True else observed.reading(key or None)
-        found += curves(reading.cells, same, guesses=reading.guesses, **how)
+        found += curves(reading.cells, same, guesses=reading.guesses, task=observed.task, **how)
     return found
 
 
@@ -155,6 +156,7 @@ def curves(
     seed: int = 1,
     times: Array | None = None,
     guesses: Sample | None = None,
+    task: Task | None = None,
 ) -> list[Curve]:
     """The named functions, by default all that the Bayesian models also give, wherever they are finite.
 
@@ -162,7 +164,7 @@ def curves(
     replaces the supported times. The responses of `guesses` are false alarms.
     """
     cells = estimable(cells)
-    estimates, designed = Estimates(cells, guesses), terms(cells)
+    estimates, designed = Estimates(cells, guesses), terms(cells, task)
     wanted = _supported(designed, cells, dict.fromkeys(functions) or FUNCTIONALS)
 
     @cache

@@ -3,7 +3,7 @@
 Participants are combined only after they are fitted, so a group's answer never changes an individual's.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -12,8 +12,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
+from sftlab.analysis.group import verdicts
 from sftlab.analysis.remarks import Remark, TooManyConditions
 from sftlab.analysis.verdicts.findings import (
+    Capacity,
     ConditionContrast,
     Estimate,
     Finding,
@@ -22,8 +24,11 @@ from sftlab.analysis.verdicts.findings import (
     Prevalence,
     by_condition,
 )
+from sftlab.analysis.verdicts.participant import Judgement
+from sftlab.analysis.verdicts.weighing import Clues
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import Array
+from sftlab.core.keys import Key
 
 MIN_PARTICIPANTS = 3
 """Fewer say next to nothing about the variation between people."""
@@ -78,15 +83,13 @@ class _Measure:
     forward: Callable[[Array], Array] = np.asarray
     back: Callable[[Array], Array] = np.asarray
 
+    def normal(self, estimate: Estimate) -> tuple[float, float]:
+        """Its value and standard error on that scale."""
+        median, lower, upper = self.forward(np.array([estimate.median, estimate.lower, estimate.upper]))
+        return median, (upper - lower) / 3.92
+
     def estimates(self, findings: Sequence[Finding]) -> dict[str, tuple[float, float]]:
-        found = {}
-        for finding in findings:
-            if estimate := self.get(finding):
-                median, lower, upper = self.forward(
-                    np.array([estimate.median, estimate.lower, estimate.upper])
-                )
-                found[finding.subject] = median, (upper - lower) / 3.92
-        return found
+        return {each.subject: self.normal(found) for each in findings if (found := self.get(each))}
 
     def population(self, findings: Sequence[Finding], rng: Generator) -> Population | None:
         estimates = self.estimates(findings)
@@ -137,32 +140,50 @@ _MIC = _Measure(
 )
 
 
-def _group(findings: Sequence[Finding], rng: Generator) -> GroupFinding:
-    judged = [found for f in findings if (found := f.architecture) and found.best and found.fits]
-    prevalence, mixed = [], False
-    if len(judged) >= MIN_PARTICIPANTS:
-        shares = prevalence_draws(
-            np.array([[f.weights[name] for name in ARCHITECTURES] for f in judged]), rng
+def _prevalence(findings: Sequence[Finding], rng: Generator) -> list[Prevalence]:
+    judged = [found for f in findings if (found := f.architecture) and found.best in ARCHITECTURES]
+    if len(judged) < MIN_PARTICIPANTS:
+        return []
+    shares = prevalence_draws(np.array([[f.weights[name] for name in ARCHITECTURES] for f in judged]), rng)
+    return [
+        Prevalence(
+            architecture=name,
+            share=Estimate.of(share),
+            conclusive=sum(found.compatible == [name] for found in judged),
         )
-        prevalence = [
-            Prevalence(
-                architecture=name,
-                share=Estimate.of(share),
-                conclusive=sum(found.compatible == [name] for found in judged),
-            )
-            for name, share in zip(ARCHITECTURES, shares.T, strict=True)
-        ]
-        # One participant in twenty may lose the true architecture by chance.
-        against = min(sum(name not in found.compatible for found in judged) for name in ARCHITECTURES)
-        mixed = against > len(judged) / 20
-    return GroupFinding(
+        for name, share in zip(ARCHITECTURES, shares.T, strict=True)
+    ]
+
+
+def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity | None:
+    """With no task declared, it has to be the same under each that is possible."""
+    people = [own for found in findings if (own := found.capacities or list(filter(None, [found.capacity])))]
+    if len(people) < MIN_PARTICIPANTS or any(
+        found.open_tasks and len(found.capacities) < 2 for found in findings
+    ):
+        return None
+    said = set()
+    for task in range(max(map(len, people))):
+        found = [own[min(task, len(own) - 1)] for own in people]
+        mean, _ = _draws([_CAPACITY.normal(each.summary) for each in found], rng)
+        said.add(verdicts.capacity([each.verdict for each in found], _CAPACITY.back(mean)))
+    return said.pop() if len(said) == 1 else None
+
+
+def _group(findings: Sequence[Finding], clues: Mapping[Key, list[Clues]], rng: Generator) -> GroupFinding:
+    found = GroupFinding(
         condition=findings[0].condition,
         participants=len(findings),
+        prevalence=_prevalence(findings, rng),
         capacity=_CAPACITY.population(findings, rng),
         mic=_MIC.population(findings, rng),
-        prevalence=prevalence,
-        mixed=mixed,
+        capacity_verdict=_capacity_verdict(findings, rng),
     )
+    people = [own for each in findings if (own := clues[each.key])]
+    # Those few in whom selective influence happens to hold do not stand for the rest.
+    if len(people) >= max(MIN_PARTICIPANTS, sum(bool(each.architecture) for each in findings) / 2):
+        found.architecture, found.mixed = verdicts.architecture(people)
+    return found
 
 
 def _contrasts(conditions: Sequence[Sequence[Finding]], rng: Generator) -> Iterator[ConditionContrast]:
@@ -175,12 +196,13 @@ def _contrasts(conditions: Sequence[Sequence[Finding]], rng: Generator) -> Itera
 
 
 def judge_groups(
-    findings: Sequence[Finding], seed: int
+    judged: Sequence[Judgement], seed: int
 ) -> tuple[list[GroupFinding], list[ConditionContrast], list[Remark]]:
     """Each condition's population, contrasts between conditions, and a remark on anything left out."""
     rng = np.random.default_rng(seed)
-    conditions = list(by_condition(findings).values())
-    groups = [_group(members, rng) for members in conditions]
+    conditions = list(by_condition(each.finding for each in judged).values())
+    clues = {each.finding.key: each.clues for each in judged}
+    groups = [_group(members, clues, rng) for members in conditions]
     if len(conditions) > MAX_CONTRASTED:
         return groups, [], [TooManyConditions(most=MAX_CONTRASTED)]
     return groups, list(_contrasts(conditions, rng)), []

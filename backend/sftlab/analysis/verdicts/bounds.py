@@ -13,7 +13,7 @@ from sftlab.core.classical.pooling import Estimates
 from sftlab.core.distribution import Distribution, Remembered, mix
 from sftlab.core.functionals import BOUNDS, FUNCTIONALS, SUBSET_BOUNDS
 from sftlab.core.support import limits
-from sftlab.core.terms import Matcher, Pools, capacity_pools, no_side_pools, subset_pools
+from sftlab.core.terms import POOLED, Matcher, Pools, capacity_pools, no_side_pools, subset_pools
 
 LEVEL = 0.95
 
@@ -72,6 +72,12 @@ def _judge(names: Sequence[str], pools: Pools, reading: Reading, drawn: Drawn, s
             estimate = _excess(name, t, estimates.of(pools, weighted=True), estimates.guesses)
         found.append(exceedance(t, draws, estimate, resolution, LEVEL))
     return found
+
+
+def beats_miller(reading: Reading, drawn: Drawn) -> bool:
+    """Whether the pooled posterior violates Miller's bound, as the table of bounds would say."""
+    pools = capacity_pools(reading.cells).get(POOLED)
+    return bool(pools) and not np.isnan(_judge(["bound_or_upper"], pools or (), reading, drawn, 0)[0].start)
 
 
 def names(observed: Observed) -> list[str]:

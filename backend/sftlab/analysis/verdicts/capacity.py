@@ -1,5 +1,6 @@
 """Capacity under the task's stopping rule, from the posterior of matched cells."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -95,6 +96,17 @@ def _direction(draws: Array) -> set[str]:
     return {side for side, beyond in sides.items() if beyond.mean() >= CERTAINTY}
 
 
+def verdict_of(summary: Array, elsewhere: Collection[str] = ()) -> Capacity:
+    """From a summary's draws, and the sides on which a part of the coefficient passes the margin."""
+    overall = _direction(summary)
+    if len(overall.union(elsewhere)) > 1:
+        return "mixed"
+    if overall:
+        return "limited" if "below" in overall else "super"
+    near = min((summary > 1 / EQUIVALENCE).mean(), (summary < EQUIVALENCE).mean()) >= CERTAINTY
+    return "unlimited" if near and not elsewhere else "inconclusive"
+
+
 def judge_capacity(reading: Reading, drawn: Drawn, function: str) -> CapacityFinding | None:
     """None if the cells lack this coefficient."""
     cells = reading.cells
@@ -105,28 +117,23 @@ def judge_capacity(reading: Reading, drawn: Drawn, function: str) -> CapacityFin
     sums = {name: _sums(term, cells, drawn) for name, term in (coefficients or {POOLED: pooled}).items()}
     observed, predicted = (np.sum([each[side] for each in sums.values()], axis=0) for side in (0, 1))
     draws = (observed / predicted) ** power
-    summary, overall = Estimate.of(draws), _direction(draws)
+    summary = Estimate.of(draws)
     saliences = {name: _direction((each.observed / each.predicted) ** power) for name, each in sums.items()}
 
     t = lower = upper = support.times(pooled, cells)
     if len(t):
         curve = pooled.evaluate(t, lambda pool: mix([drawn.cells[cell] for cell in pool]), drawn.guesses)
         _, lower, upper = simultaneous(curve, 0.95)
-    anywhere = overall.union(*saliences.values(), (d.direction for d in _departures(t, lower, upper, MARGIN)))
+    anywhere = set[str]().union(
+        *saliences.values(), (d.direction for d in _departures(t, lower, upper, MARGIN))
+    )
 
-    verdict: Capacity = "inconclusive"
-    if len(anywhere) > 1:
-        verdict = "mixed"
-    elif overall:
-        verdict = "limited" if "below" in overall else "super"
-    elif not anywhere and min((draws > 1 / EQUIVALENCE).mean(), (draws < EQUIVALENCE).mean()) >= CERTAINTY:
-        verdict = "unlimited"
     correlation = None
     if all(len(each.dependent) for each in sums.values()):
         dependent = np.sum([each.dependent for each in sums.values()], axis=0)
         correlation = _correlation(summary, (dependent / dependent[len(dependent) // 2]) ** power)
     return CapacityFinding(
-        verdict=verdict,
+        verdict=verdict_of(draws, anywhere),
         summary=summary,
         departures=_departures(t, lower, upper, 1),
         saliences={name: side for name, sides in saliences.items() for side in sides if name != POOLED},

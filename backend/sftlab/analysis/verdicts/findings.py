@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from sftlab.analysis.remarks import Remark
-from sftlab.core.architectures import Architecture
+from sftlab.core.architectures import Architecture, Candidate
 from sftlab.core.cells import Array, Rule
 from sftlab.core.keys import Key
 from sftlab.core.practice import Practice
@@ -15,6 +15,11 @@ from sftlab.core.tasks import Task
 
 Influence = Literal["supported", "not_contradicted", "violated"]
 Capacity = Literal["limited", "unlimited", "super", "mixed", "inconclusive"]
+Source = Literal[
+    "sic", "sic_positive", "sic_negative", "mic_positive", "mic_negative", "task", "miller", "conflict",
+    "conflict_positive", "conflict_negative",
+]  # fmt: skip
+Remedy = Literal["stronger_salience", "more_trials", "task", "single_targets", "conjunction"]
 
 
 class Estimate(BaseModel):
@@ -36,25 +41,56 @@ class Ordering(BaseModel):
     verdict: Influence
 
 
-class ArchitectureFinding(BaseModel):
-    """`best` is None, and `compatible` and `weights` are empty, when selective influence is violated.
+class Evidence(BaseModel):
+    """What one source `leaves` open when taken alone. `sic` is the curve's shape and size, `conflict` the
+    size of the conflict contrast, and the others are theorems."""
 
-    `weights` are the relative support for the five architectures and sum to 1. `fits` is False when not
-    even the best one predicts the SIC; then none is ruled out in favour of another. The MIC is that of
-    correct responses. If it stops at a `mic_limit` it is another quantity, with no `mic_positive`.
+    source: Source
+    leaves: list[Candidate]
+
+
+class NoSide(BaseModel):
+    """The "no" responses of a conjunction task, as differences in mean RT.
+
+    `interior` is the interior item less the exterior one, when the first and when the second channel says
+    "no". `redundant` is the item on which both do, less the two exterior ones.
+    """
+
+    interior: list[Estimate]
+    redundant: Estimate | None = None
+    stopping: Literal["self_terminating", "exhaustive"] | None = None
+
+
+class ArchitectureVerdict(BaseModel):
+    """`best` is None and `compatible` is empty if nothing `fits`; release 1.0.0 then kept all five.
+
+    `weights` are the relative support for the five architectures and sum to 1.
+    """
+
+    best: Candidate | None = None
+    compatible: list[Candidate] = []
+    weights: dict[Architecture, float] = {}
+    fits: bool = True
+    evidence: list[Evidence] = []
+
+
+class ArchitectureFinding(ArchitectureVerdict):
+    """There is no verdict, and `weights` are empty, when selective influence is violated.
+
+    The MIC is that of correct responses. If it stops at a `mic_limit` it is another quantity, with no
+    `mic_positive`. `remedies` would help to settle an inconclusive verdict.
     """
 
     selective_influence: Influence
     orderings: list[Ordering]
-    best: Architecture | None
-    compatible: list[Architecture]
-    weights: dict[Architecture, float]
-    fits: bool
     mic: Estimate
     mic_positive: float | None
     mic_limit: float | None = None
     d_plus: Estimate
     d_minus: Estimate
+    parallel_share: Estimate | None = None
+    no_side: NoSide | None = None
+    remedies: list[Remedy] = []
 
 
 class Departure(BaseModel):
@@ -100,8 +136,8 @@ class Refit(BaseModel):
     prior_scale: float
     converged: bool
     selective_influence: Influence | None
-    best: Architecture | None
-    compatible: list[Architecture]
+    best: Candidate | None
+    compatible: list[Candidate]
     capacity: Capacity | None
     moved: bool
 
@@ -165,7 +201,10 @@ class Prevalence(BaseModel):
 
 
 class GroupFinding(BaseModel):
-    """One condition. `mixed` says that each architecture is ruled out for more than one in twenty."""
+    """One condition. If it is `mixed`, its people differ, and `architecture` names none.
+
+    `capacity_verdict` is None where it depends on a task that was not declared.
+    """
 
     condition: str
     participants: int
@@ -173,6 +212,8 @@ class GroupFinding(BaseModel):
     mic: Population | None = None
     prevalence: list[Prevalence] = []
     mixed: bool = False
+    architecture: ArchitectureVerdict | None = None
+    capacity_verdict: Capacity | None = None
 
 
 class ConditionContrast(BaseModel):

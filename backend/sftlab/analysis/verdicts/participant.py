@@ -1,7 +1,7 @@
 """One participant's findings in one condition, with what weakens them and what could not be computed."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from sftlab.analysis.observed import Fitted, Observed
 from sftlab.analysis.remarks import (
@@ -14,14 +14,23 @@ from sftlab.analysis.remarks import (
     Topic,
     WhichTask,
 )
-from sftlab.analysis.verdicts.architecture import FEW_TRIALS, judge_architecture
+from sftlab.analysis.verdicts.architecture import judge_architecture
 from sftlab.analysis.verdicts.capacity import judge_capacity
 from sftlab.analysis.verdicts.findings import Finding, Refit, nearest_to_unlimited
+from sftlab.analysis.verdicts.shape import FEW_TRIALS
+from sftlab.analysis.verdicts.weighing import Clues
 from sftlab.core.cells import SIC_CELLS, Sample, label
 from sftlab.core.keys import Key
 from sftlab.core.requirements import Gap, gaps
 
 LOW_ACCURACY = 0.9
+
+
+class Judgement(NamedTuple):
+    """The `clues` are for the group's verdict."""
+
+    finding: Finding
+    clues: list[Clues]
 
 
 def _omissions(observed: Observed) -> Iterator[Remark]:
@@ -77,7 +86,7 @@ def _capacity(observed: Observed, fitted: Fitted) -> dict[str, Any]:
     return {"capacities": judged, "open_tasks": observed.tasks}
 
 
-def judge(key: Key, observed: Observed, fitted: Fitted, converged: bool | None = None) -> Finding:
+def judge(key: Key, observed: Observed, fitted: Fitted, converged: bool | None = None) -> Judgement:
     """`fitted` is empty without a Bayesian model. A fit that has not `converged` gives no verdict."""
     everything = Sample.join(observed.recorded.values())
     found = Finding(
@@ -91,15 +100,16 @@ def judge(key: Key, observed: Observed, fitted: Fitted, converged: bool | None =
         cautions=list(_cautions(observed)),
         omissions=list(_omissions(observed)),
     )
+    clues: list[Clues] = []
     if converged is False:
         found.cautions.insert(0, Plain(kind="own_fit_unconverged"))
     elif fitted:
         found = found.model_copy(update=_capacity(observed, fitted))
         if set(SIC_CELLS) <= set(fitted):
-            found.architecture = judge_architecture(observed, fitted)
+            found.architecture, clues = judge_architecture(observed, fitted)
         if found.open_tasks:
             found.omissions.insert(0, WhichTask(tasks=found.open_tasks))
-    return found
+    return Judgement(found, clues)
 
 
 def _verdicts(finding: Finding) -> dict[str, object]:

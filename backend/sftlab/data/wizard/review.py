@@ -20,7 +20,8 @@ _QUESTIONS: dict[Question, tuple[str, str]] = {
     "capacity": ("Capacity", "no trials with two targets"),
     "stst": ("STST capacity", "no target both alone and among distractors"),
     "resilience": ("Resilience", "needs both targets, and each with a distractor"),
-    "conflict": ("Conflict contrast", "needs weak and strong distractors"),
+    "conflict": ("Conflict contrast", "needs distractors of two strengths"),
+    "no_side": ("Capacity of “no” responses", "needs trials with no target, and with each target alone"),
 }
 _SHARES = np.linspace(0, 1, 101)
 
@@ -100,7 +101,7 @@ def review(rows: Rows, design: Design, group: int = 0) -> Review:
                 participant=subject,
                 condition=condition,
                 cells=[_summary(cell, sample) for cell, sample in reversed(list(cells.items()))],
-                analyses=_supported(cells, dataset.rules[condition]),
+                analyses=_supported(cells, dataset.rules[condition], dataset.tasks.get(condition)),
             )
             for (subject, condition), cells in dataset.groups.items()
         ],
@@ -142,9 +143,9 @@ def _lacking(gap: Gap) -> str:
     return "; ".join(f"{words} {shortlist(map(label, own))}" for words, own in reasons.items() if own)
 
 
-def _supported(cells: Cells, rule: Rule | None) -> list[Support]:
+def _supported(cells: Cells, rule: Rule | None, task: Task | None) -> list[Support]:
     found = []
-    for question, gap in gaps(cells, rule).items():
+    for question, gap in gaps(cells, rule, task).items():
         title, needs = _QUESTIONS[question]
         lacking = gap and (question != "architecture" or len(next(iter(cells))) == 2) and _lacking(gap)
         found.append(Support(analysis=title, missing=None if gap is None else lacking or needs))

@@ -9,7 +9,7 @@ from sftlab.analysis.classical.records import MIC, Classical
 from sftlab.analysis.fit import null_comparison
 from sftlab.analysis.fit.deviance import model_waic
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Estimate, Finding
+from sftlab.analysis.verdicts.findings import Estimate, Finding, GroupFinding
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.keys import Key
 from sftlab.models.registry import MODELS
@@ -48,6 +48,7 @@ def _row(finding: Finding) -> dict[str, object]:
         "implied_correlation": correlation.median if correlation and finding.capacity_summary else np.nan,
         "mic_limit": architecture.mic_limit if architecture else np.nan,
         "sessions": len(finding.practice.sessions) if finding.practice else 1,
+        **_columns("parallel_share", architecture.parallel_share if architecture else None),
     }
 
 
@@ -64,6 +65,17 @@ def participants(result: Result) -> pd.DataFrame:
         own = model_waic(result, result.posterior)
         table["waic_model"] = own.reindex(keys).to_numpy()
     return table
+
+
+def _group_row(group: GroupFinding) -> tuple[object, ...]:
+    found = group.architecture
+    compatible = found and ("mixed" if group.mixed else "|".join(found.compatible))
+    return group.condition, found and found.best, compatible, group.capacity_verdict, group.participants
+
+
+def groups(result: Result) -> pd.DataFrame:
+    columns = ["condition", "architecture", "compatible", "capacity", "participants"]
+    return pd.DataFrame(map(_group_row, result.findings.groups), columns=columns)
 
 
 def classical(tests: Classical) -> pd.DataFrame:
@@ -117,6 +129,7 @@ FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
     "classical": lambda result: classical(result.classical),
     "classical_group": lambda result: classical_group(result.classical),
     "classical_summary": lambda result: classical_summary(result.classical),
+    "groups": groups,
     "comparison": lambda result: result.comparison,
 }
 """The tables that stand beside `participants.csv`, and in a bundle."""
@@ -124,4 +137,8 @@ FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
 
 def names(result: Result) -> list[str]:
     """Those of `FURTHER` that this result has."""
-    return [name for name in FURTHER if name != "comparison" or result.comparison is not None]
+    has = {
+        "comparison": result.comparison is not None,
+        "groups": result.findings.groups and not result.findings.literal,
+    }
+    return [name for name in FURTHER if has.get(name, True)]

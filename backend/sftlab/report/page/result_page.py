@@ -31,7 +31,16 @@ TABS = {
     "text": "Write-up",
     "files": "Files",
 }
-_OWN_TABLES = ("classical_full", "classical_salience", "bounds", "null_model", "extremes", "cells")
+_OWN_TABLES = (
+    "evidence",
+    "no_side",
+    "classical_full",
+    "classical_salience",
+    "bounds",
+    "null_model",
+    "extremes",
+    "cells",
+)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from sftlab.analysis.result import Result
 from sftlab.analysis.verdicts import bounds
 from sftlab.errors import InputError
 from sftlab.report import figures
-from sftlab.report.tables import bayesian, classical, trials
+from sftlab.report.tables import architecture, bayesian, classical, trials
 from sftlab.report.tables.scope import Scope
 from sftlab.report.tables.table import Table
 from sftlab.report.text.labels import verdicts
@@ -32,6 +32,12 @@ def _any(*attributes: str) -> Callable[[Result], bool]:
     )
 
 
+def _judged_with(attribute: str) -> Callable[[Result], bool]:
+    return lambda result: any(
+        getattr(found.architecture, attribute) for found in result.findings.participants if found.architecture
+    )
+
+
 def _tested(wanted: Callable[[Statistic], bool]) -> Callable[[Result], bool]:
     return lambda result: any(map(wanted, result.classical.statistics))
 
@@ -45,12 +51,19 @@ def _compared(result: Result) -> bool:
 
 
 TABLES = {
-    "architecture": TableSpec("Architecture", bayesian.architecture, _any("architecture")),
+    "architecture": TableSpec("Architecture", architecture.verdicts, _any("architecture")),
     "capacity": TableSpec("Capacity", bayesian.capacity, _any("capacity", "capacities")),
     "counts": TableSpec(
         "Participants with each verdict", bayesian.counts, lambda r: any(map(any, verdicts(r).values()))
     ),
-    "support": TableSpec("Support for each architecture", bayesian.support, _any("architecture")),
+    "support": TableSpec("Support for each architecture", architecture.support, _any("architecture")),
+    "evidence": TableSpec("Evidence on architecture", architecture.evidence, _judged_with("evidence")),
+    "no_side": TableSpec("The “no” responses", architecture.no_side, _judged_with("no_side")),
+    "groups": TableSpec(
+        "Verdicts for each group",
+        bayesian.groups,
+        lambda r: any(g.architecture or g.capacity_verdict for g in r.findings.groups),
+    ),
     "population": TableSpec(
         "Population estimates",
         bayesian.population,
@@ -58,7 +71,7 @@ TABLES = {
     ),
     "prevalence": TableSpec(
         "Prevalence of architectures",
-        bayesian.prevalence,
+        architecture.prevalence,
         lambda r: any(g.prevalence for g in r.findings.groups),
     ),
     "contrasts": TableSpec(
@@ -68,7 +81,7 @@ TABLES = {
     "null_model": TableSpec("Null model: WAIC and LOO", bayesian.null_model, _compared),
     "null_model_group": TableSpec("Null model: the group", bayesian.null_model_group, _compared),
     "extremes": TableSpec(
-        "Posterior D+ and D−", bayesian.sic_extremes, _any("architecture"), from_draws=True
+        "Posterior D+ and D−", architecture.sic_extremes, _any("architecture"), from_draws=True
     ),
     "classical": TableSpec(
         "Classical tests", classical.summary, _tested(classical.REPORTED.__contains__), False

@@ -5,63 +5,12 @@ from collections import Counter
 import pandas as pd
 
 from sftlab.analysis.fit import null_comparison
-from sftlab.analysis.verdicts import extremes
-from sftlab.analysis.verdicts.architecture import RULED_OUT
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, Correlation, Estimate
-from sftlab.core.keys import Key
+from sftlab.analysis.verdicts.findings import Correlation, Estimate
 from sftlab.data.dataset import natural
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import Table, TableColumn, estimates, intervals, numbers, text
+from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, intervals, numbers, text
 from sftlab.report.text import guides, labels, sentences
 from sftlab.report.text import notation as w
-
-_CRI = "CrI = credible interval."
-
-
-def _architectures(scope: Scope) -> tuple[list[Key], list[ArchitectureFinding]]:
-    people = [found for found in scope.findings if found.architecture]
-    return [found.key for found in people], [found.architecture for found in people if found.architecture]
-
-
-def architecture(scope: Scope) -> Table | None:
-    keys, found = _architectures(scope)
-    if not keys:
-        return None
-    columns = [
-        text("Compatible", "compatible", (str(labels.architecture(each)) for each in found)),
-        text("Best supported", "architecture", (each.best and w.ARCHITECTURES[each.best] for each in found)),
-        text(
-            "Selective influence",
-            "selective_influence",
-            (w.INFLUENCE[each.selective_influence] for each in found),
-        ),
-        *estimates(f"MIC ({scope.unit})", "mic", (each.mic for each in found), scope.digits),
-        numbers("*P*(MIC > 0)", "mic_positive", (each.mic_positive for each in found), w.probability),
-    ]
-    if any(each.mic_limit for each in found):
-        columns.append(
-            numbers(
-                f"MIC cut at ({scope.unit})", "mic_limit", (each.mic_limit for each in found), scope.digits
-            )
-        )
-    note = (
-        "The result is inconclusive where several architectures are compatible. None is named where "
-        f"selective influence is violated. MIC = mean interaction contrast (posterior median); {_CRI}"
-    )
-    return Table("Architecture of Each Participant", columns, note, keys)
-
-
-def support(scope: Scope) -> Table | None:
-    keys, found = _architectures(scope)
-    columns = [
-        numbers(w.capital(title), name, (each.weights.get(name) for each in found), w.probability)  # type: ignore[call-overload]
-        for name, title in w.ARCHITECTURES.items()
-    ]
-    note = (
-        f"Each row sums to 1. An architecture is ruled out when another has over {RULED_OUT} times its "
-        "support."
-    )
-    return Table("Relative Support for Each Architecture", columns, note, keys) if keys else None
 
 
 def capacity(scope: Scope) -> Table | None:
@@ -87,7 +36,7 @@ def capacity(scope: Scope) -> Table | None:
     ]
     note = (
         "C = capacity coefficient (posterior median); 1 is unlimited capacity. Departures are the times at "
-        f"which the 95% simultaneous band excludes 1. {_CRI}"
+        f"which the 95% simultaneous band excludes 1. {CRI}"
     )
     if any(each.correlation for each in found):
         note += (
@@ -132,6 +81,22 @@ def _measure(
     return [_mixed(ratio, time, is_mic) for ratio, time in zip(ratios, times, strict=True)]
 
 
+def groups(scope: Scope) -> Table | None:
+    found = [group for group in scope.groups if group.architecture or group.capacity_verdict]
+    columns = [
+        text("Condition", "condition", (group.condition for group in found)),
+        numbers("*n*", "participants", (group.participants for group in found), 0),
+        text(
+            "Architecture",
+            "compatible",
+            (str(labels.group_architecture(group) or "") or None for group in found),
+        ),
+        text("Capacity", "capacity", (group.capacity_verdict for group in found)),
+    ]
+    note = "A group can be conclusive when none of its participants is. It is mixed when they differ."
+    return Table("Verdicts for Each Group", columns, note) if found else None
+
+
 def population(scope: Scope) -> Table | None:
     rows = [
         (group.condition, is_mic, found)
@@ -152,23 +117,8 @@ def population(scope: Scope) -> Table | None:
         *_measure(scope, "Mean", "mean", [each.mean for each in found], is_mic),
         _mixed(new[0], new[1], is_mic),
     ]
-    note = f"The last column is the range that holds a new participant's value with 95% probability. {_CRI}"
+    note = f"The last column is the range that holds a new participant's value with 95% probability. {CRI}"
     return Table("Population Estimates", columns, note)
-
-
-def prevalence(scope: Scope) -> Table | None:
-    rows = [(group.condition, each) for group in scope.groups for each in group.prevalence]
-    columns = [
-        text("Condition", "condition", (condition for condition, _ in rows)),
-        text("Architecture", "architecture", (w.ARCHITECTURES[each.architecture] for _, each in rows)),
-        *estimates("Share", "share", (each.share for _, each in rows)),
-        numbers("Conclusive *n*", "conclusive", (each.conclusive for _, each in rows), 0),
-    ]
-    note = (
-        "Share = the estimated proportion of the population. The last column counts the participants for "
-        f"whom no other architecture is compatible. {_CRI}"
-    )
-    return Table("Prevalence of Each Architecture", columns, note) if rows else None
 
 
 def contrasts(scope: Scope) -> Table | None:
@@ -189,7 +139,7 @@ def contrasts(scope: Scope) -> Table | None:
         *_measure(scope, "Estimate", "estimate", [each.estimate for each in found], is_mic),
         numbers("*P*(first greater)", "first_greater", (each.first_greater for each in found), w.probability),
     ]
-    note = f"A ratio is first over second, and a difference first minus second. {_CRI}"
+    note = f"A ratio is first over second, and a difference first minus second. {CRI}"
     return Table("Contrasts Between Conditions", columns, note) if found else None
 
 
@@ -199,7 +149,7 @@ def sensitivity(scope: Scope) -> Table | None:
     columns = [
         numbers("Prior width", "prior_scale", (each.prior_scale for each in refits), 1),
         text("Compatible", "compatible", (w.architectures(each.compatible, "or") for each in refits)),
-        text("Best supported", "architecture", (each.best and w.ARCHITECTURES[each.best] for each in refits)),
+        text("Best supported", "architecture", (each.best and w.CANDIDATES[each.best] for each in refits)),
         text("Capacity", "capacity", (each.capacity for each in refits)),
         text(
             "Verdict",
@@ -256,19 +206,6 @@ def null_model_group(scope: Scope) -> Table | None:
         lead + _criteria(rows),
         guides.NULL_MODEL,
     )
-
-
-def sic_extremes(scope: Scope) -> Table | None:
-    found = {key: each for key in _architectures(scope)[0] if (each := extremes.extremes(scope.result, *key))}
-    columns = []
-    for name, sign in (("plus", "+"), ("minus", "−")):
-        sizes = (Estimate.of(getattr(each, f"d_{name}")) for each in found.values())
-        chances = (getattr(each, f"p_{name}") for each in found.values())
-        columns += [
-            *estimates(f"*D*{sign}", f"d_{name}", sizes, 3),
-            numbers(f"*P*(*D*{sign} > null)", f"p_{name}", chances, w.probability),
-        ]
-    return Table("Posterior Extremes of the SIC", columns, guides.EXTREMES, list(found)) if found else None
 
 
 def counts(scope: Scope) -> Table | None:

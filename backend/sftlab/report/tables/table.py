@@ -24,6 +24,8 @@ MEDIA_TYPES: dict[Format, str] = {
 }
 _WRAPPED = r">{\raggedright\arraybackslash}p{0.19\linewidth}"
 
+CRI = "CrI = credible interval."
+
 
 @dataclass(frozen=True)
 class TableColumn:

@@ -6,7 +6,7 @@ from sftlab.analysis.classical.records import ClassicalVerdict, Statistic
 from sftlab.analysis.result import Result
 from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding, Finding
 from sftlab.core.keys import Key
-from sftlab.report.text.notation import ARCHITECTURES
+from sftlab.report.text.notation import CANDIDATES
 
 OPPOSED = (
     "The z test weights the earliest responses heavily and the average coefficient leaves them out, so the "
@@ -37,17 +37,15 @@ def _on_architecture(bayesian: ArchitectureFinding, classical: ClassicalVerdict)
     if violated:
         return
     left = classical.compatible
-    if bayesian.best and bayesian.best not in left:
-        others = (
-            f"leave {', '.join(ARCHITECTURES[name] for name in left)}" if left else "fit none of the five"
-        )
+    if bayesian.best and bayesian.best not in (*left, "mixture"):
+        others = f"leave {', '.join(CANDIDATES[name] for name in left)}" if left else "fit none of the five"
         yield (
-            f"The Bayesian model best supports {ARCHITECTURES[bayesian.best]}, which the SIC and MIC tests "
+            f"The Bayesian model best supports {CANDIDATES[bayesian.best]}, which the SIC and MIC tests "
             f"rule out; they {others}."
         )
     elif len(left) == 1 < len(bayesian.compatible):
-        others = ", ".join(ARCHITECTURES[name] for name in bayesian.compatible if name not in left)
-        only = ARCHITECTURES[left[0]]
+        others = ", ".join(CANDIDATES[name] for name in bayesian.compatible if name not in left)
+        only = CANDIDATES[left[0]]
         yield f"The SIC and MIC tests leave only {only}; the Bayesian model also keeps {others}."
 
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from sftlab.analysis.classical.records import ClassicalVerdict
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, Capacity, Finding, Influence
-from sftlab.core.architectures import Architecture
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, Capacity, Finding, GroupFinding, Influence
+from sftlab.core.architectures import Candidate
 from sftlab.core.keys import Key
 from sftlab.report.text import notation as w
 
@@ -24,14 +24,27 @@ class VerdictLabel:
     word: str
     tone: Tone = "clear"
     detail: str = field(default="", compare=False)
-    architectures: frozenset[Architecture] = frozenset()
+    architectures: frozenset[Candidate] = frozenset()
 
     def __str__(self) -> str:
         return f"{self.word}: {self.detail}" if self.detail else self.word
 
 
-def _remaining(names: Sequence[Architecture]) -> VerdictLabel:
-    listed = ", ".join(w.ARCHITECTURES[name] for name in names)
+@dataclass(frozen=True)
+class Statement:
+    """`label` is the verdict in a word or two, for a table or a tile."""
+
+    label: str
+    tone: Tone
+    answer: str
+    evidence: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.answer} {self.evidence}".strip()
+
+
+def _remaining(names: Sequence[Candidate]) -> VerdictLabel:
+    listed = ", ".join(w.CANDIDATES[name] for name in names)
     if len(names) == 1:
         return VerdictLabel(listed, architectures=frozenset(names))
     return VerdictLabel("inconclusive", "open", listed or "none fits", frozenset(names))
@@ -39,9 +52,15 @@ def _remaining(names: Sequence[Architecture]) -> VerdictLabel:
 
 def architecture(found: ArchitectureFinding) -> VerdictLabel:
     """The architectures that remain, the best first."""
-    if found.best is None:
+    if found.selective_influence == "violated":
         return VerdictLabel(NOT_NAMED, "problem")
     return _remaining(found.compatible if found.fits else [])
+
+
+def group_architecture(group: GroupFinding) -> VerdictLabel | None:
+    if group.architecture is None:
+        return None
+    return VerdictLabel("mixed") if group.mixed else _remaining(group.architecture.compatible)
 
 
 def classical_architecture(found: ClassicalVerdict) -> VerdictLabel | None:

@@ -95,7 +95,11 @@ def _sampler(result: Result) -> Iterator[str]:
 def _further(result: Result) -> Iterator[str]:
     findings = result.findings
     if any(group.capacity or group.mic for group in findings.groups):
-        yield rules.group_description()
+        yield rules.POPULATIONS
+    if any(group.architecture for group in findings.groups):
+        yield rules.GROUP_ARCHITECTURE
+    if any(group.capacity_verdict for group in findings.groups):
+        yield rules.GROUP_CAPACITY
     if scales := sorted({refit.prior_scale for found in findings.participants for refit in found.refits}):
         yield (
             f"We refitted the model with priors {w.listing(f'{scale:g}' for scale in scales)} times as wide."
@@ -149,12 +153,13 @@ def _bayesian(result: Result) -> Iterator[str]:
         return
     yield MODELS[result.posterior.model].methods(result.posterior, result.options)
     yield " ".join(_sampler(result))
-    influence, architecture, capacity = rules.decision_rules(result.findings.literal)
-    people = result.findings.participants
-    if any(found.architecture for found in people):
-        yield f"{influence} {architecture}"
+    people, literal = result.findings.participants, result.findings.literal
+    if judged := [found.architecture for found in people if found.architecture]:
+        yield f"{rules.INFLUENCE} {rules.architecture(judged, literal)}"
     if any(found.capacity or found.capacities for found in people):
-        yield capacity + rules.CORRELATION * any(f.capacity and f.capacity.correlation for f in people)
+        yield rules.capacity_rule(literal) + rules.CORRELATION * any(
+            f.capacity and f.capacity.correlation for f in people
+        )
     yield " ".join(_further(result))
 
 

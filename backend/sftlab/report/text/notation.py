@@ -1,6 +1,7 @@
 """How numbers and names are written. Text and tables both go through here, so they cannot disagree."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 from sftlab.analysis.classical.records import Levels
@@ -14,6 +15,7 @@ MISSING = "—"
 ARCHITECTURES: dict[str, str] = {
     name: name.replace("_or", " OR").replace("_and", " AND") for name in _ARCHITECTURES
 }
+CANDIDATES = ARCHITECTURES | {"mixture": "serial-parallel mixture"}
 INFLUENCE = {"supported": "supported", "not_contradicted": "not contradicted", "violated": "violated"}
 RULES = {"or": "OR", "and": "AND", "stst": "single-target self-terminating"}
 COEFFICIENTS = {"c_or": "OR", "c_and": "AND", "c_no": "“no” side", "c_stst": "STST"}
@@ -78,9 +80,25 @@ def estimate(value: Estimate, digits: int = 2, unit: str = "") -> str:
 
 
 def architectures(names: Iterable[str], word: str = "and") -> str:
-    return listing((ARCHITECTURES[name] for name in names), word)
+    return listing((CANDIDATES[name] for name in names), word)
 
 
 def capital(text: str) -> str:
     first = len(text) - len(text.lstrip("“")) + 1
     return text[:first].upper() + text[first:]
+
+
+def tally(counts: Counter[str]) -> str:
+    """Such as "limited for 8 of 9 participants and inconclusive for 1"."""
+    total = counts.total()
+    if len(counts) == 1:
+        whom = (
+            "the one participant"
+            if total == 1
+            else f"all {total} participants"
+            if total > 2
+            else "both participants"
+        )
+        return f"{next(iter(counts))} for {whom}"
+    first, *others = (f"{label} for {n}" for label, n in counts.most_common())
+    return listing([f"{first} of {total} participants", *others])

@@ -1,47 +1,96 @@
 """The decision rules in the words of a methods section, made from their constants."""
 
-from sftlab.analysis.verdicts import architecture, capacity
+from sftlab.analysis.group.verdicts import MINORITY, OUTLIERS
+from sftlab.analysis.verdicts import capacity, influence, shape
+from sftlab.analysis.verdicts.findings import ArchitectureFinding
+from sftlab.analysis.verdicts.weighing import CLEAR, RULED_OUT
 from sftlab.core.support import POINTS
+from sftlab.report.text import notation as w
+
+FIRST_RULED_OUT = 15
+"""The factor of release 1.0.0, whose stored results are described by the rule that made them."""
+
+_FIRST_RULE = (
+    "For each of five architectures, the SIC that it predicts from the participant's two main effects was "
+    "compared with the posterior SIC at 11 RT quantiles. Support was the normal likelihood of the "
+    "discrepancy, allowing for posterior uncertainty and for error in the prediction; serial OR's, whose "
+    "flat prediction cannot follow noise, was multiplied by up to 2. With under 40 correct responses in a "
+    "cell, log support was scaled down in proportion. An architecture was ruled out if the best one had more "
+    f"than {FIRST_RULED_OUT} times its support, and none was ruled out if even the best had a squared "
+    "Mahalanobis distance above 25 (allowing parallel channels to be correlated). The result was called "
+    "inconclusive if more than one remained."
+)
 
 CORRELATION = (
     " The implied correlation is that of a Gaussian copula on the two single-target distributions under "
     "which unlimited channels would give the observed summary."
 )
 
+INFLUENCE = (
+    "Curves and verdicts were computed from every second draw. "
+    "Selective influence was judged on the four survivor orderings at the deciles of each pair of "
+    "cells. It was violated if a cell that should be faster was slower by more than "
+    f"{influence.REVERSAL_SDS:g} posterior SDs, and then no architecture was named; it was supported "
+    f"if every ordering held somewhere by more than {influence.SUPPORT_SDS:g}."
+)
 
-def decision_rules(literal: bool) -> list[str]:
-    """A paragraph each on selective influence, architecture and capacity."""
+_NO_SIDE = (
+    " In the conjunction task, support was multiplied by the likelihood of the conflict contrast of interior "
+    "against exterior “no” items: negative if serial, positive if coactive, and zero or negative if "
+    "parallel, with a half-normal size scaled to the salience effects on “yes” responses. The “no” side was "
+    "called exhaustive if the item with no target was clearly slower than both exterior ones, and "
+    "self-terminating if it was clearly faster and salience affected “no” less than “yes”."
+)
+
+
+def architecture(people: list[ArchitectureFinding], literal: bool) -> str:
+    if literal:
+        return _FIRST_RULE
+    return (
+        "Five architectures, and a mixture of serial and parallel trials, each predict the SIC from the "
+        "participant's two main effects. Each prediction was compared with the posterior SIC at "
+        f"{len(shape.POINTS)} RT quantiles and in its area. Support was the normal likelihood of the "
+        "discrepancy, allowing for posterior uncertainty and for error in the prediction, raised to the "
+        f"power n / (n + {shape.FEW_TRIALS}) for n trials a cell. A candidate was ruled out if the best one "
+        f"had more than {RULED_OUT:g} times its support, or if it implies a sign of the SIC, the MIC or the "
+        f"conflict contrast that had a posterior probability under {w.share(1 - CLEAR)}. A violation of "
+        "Miller's bound in an OR task left only coactive processing, and accuracy in an AND task ruled out "
+        "stopping at the first target. The mixture was listed only if it was the best supported. The result "
+        "was called inconclusive if more than one candidate remained, if the best had a squared Mahalanobis "
+        f"distance above {shape.MISFIT}, or if these sources conflicted. The share of parallel trials was "
+        "the one that predicts the MIC."
+    ) + _NO_SIDE * any(found.no_side for found in people)
+
+
+def capacity_rule(literal: bool) -> str:
     near = "95% interval" if literal else f"{2 * capacity.CERTAINTY - 1:.0%} interval"
-    return [
-        "Curves and verdicts were computed from every second draw. "
-        "Selective influence was judged on the four survivor orderings at the deciles of each pair of "
-        "cells. It was violated if a cell that should be faster was slower by more than "
-        f"{architecture.REVERSAL_SDS:g} posterior SDs, and then no architecture was named; it was supported "
-        f"if every ordering held somewhere by more than {architecture.SUPPORT_SDS:g}.",
-        "For each of five architectures, the SIC that it predicts from the participant's two main effects "
-        f"was compared with the posterior SIC at {len(architecture.SIC_POINTS)} RT quantiles. Support was "
-        "the normal likelihood of the discrepancy, allowing for posterior uncertainty and for error in the "
-        f"prediction; serial OR's, whose flat prediction cannot follow noise, was multiplied by up to "
-        f"{architecture.FLAT_ALLOWANCE}. With under {architecture.FEW_TRIALS} correct responses in a "
-        "cell, log support was scaled down in proportion. "
-        "An architecture was ruled out if the best one had more than "
-        f"{architecture.RULED_OUT} times its support, and none was ruled out if even the best had a "
-        f"squared Mahalanobis distance above {architecture.MISFIT} (allowing parallel channels to be "
-        "correlated). The result was called inconclusive if more than one remained.",
+    return (
         "Capacity was summarised as the ratio of the coefficient's numerator and denominator, each summed "
         f"over matched saliences and {capacity.SUMMARY_TIMES}. It was called limited or super if the "
         f"posterior probability of its differing from 1 by more than a factor of {capacity.MARGIN:g} was at "
         f"least {capacity.CERTAINTY:g}; mixed if the summary, one salience's summary or the 95% simultaneous "
         f"band (over {capacity.LEAST_POINTS} neighbouring times of {POINTS}) passed that margin in both "
         f"directions; unlimited if the summary's {near} lay within a factor of {capacity.EQUIVALENCE:g} of 1 "
-        "and nothing passed the margin; and otherwise inconclusive.",
-    ]
-
-
-def group_description() -> str:
-    return (
-        "Participants' posterior summaries (log capacity and the MIC) were combined in a normal "
-        "random-effects model with a flat prior on the mean and a half-Cauchy prior on the SD between "
-        "participants, as were differences between conditions. The prevalence of architectures was estimated "
-        "from each participant's support with a Dirichlet(1/2) prior."
+        "and nothing passed the margin; and otherwise inconclusive."
     )
+
+
+POPULATIONS = (
+    "Participants' posterior summaries (log capacity and the MIC) were combined in a normal "
+    "random-effects model with a flat prior on the mean and a half-Cauchy prior on the SD between "
+    "participants, as were differences between conditions. The prevalence of architectures was estimated "
+    "from each participant's support with a Dirichlet(1/2) prior."
+)
+
+GROUP_ARCHITECTURE = (
+    "A group's architecture was judged by the participants' rule, on their SICs and predictions averaged at "
+    "matching quantiles, and was named only if every blend of a serial and a parallel architecture was ruled "
+    "out. The group was called mixed if only such a blend remained, or if a split between two architectures "
+    f"had over {CLEAR / (1 - CLEAR):.0f} times the support of any single one, allowing for {OUTLIERS:.0%} of "
+    "outliers."
+)
+
+GROUP_CAPACITY = (
+    "A group's capacity was judged on the population mean, with the participants' margins. It was called "
+    f"mixed if two conclusive verdicts each held for at least two participants and {MINORITY:.0%} of them."
+)

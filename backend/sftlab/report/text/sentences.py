@@ -1,12 +1,10 @@
 """The findings in words, each with its evidence. What remains compatible comes before what is best."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sftlab.analysis.result import Result
 from sftlab.analysis.verdicts.findings import (
-    ArchitectureFinding,
     CapacityFinding,
     ConditionContrast,
     Correlation,
@@ -15,11 +13,10 @@ from sftlab.analysis.verdicts.findings import (
     Refit,
     by_condition,
 )
-from sftlab.report.text import labels, remarks
+from sftlab.report.text import architecture, labels, remarks
 from sftlab.report.text import notation as w
-from sftlab.report.text.labels import NOT_NAMED, Tone
+from sftlab.report.text.labels import Statement, Tone
 
-_LISTED_SETS = 3
 _CAUTIONS = {
     ("own_fit_unconverged",): "The fit did not converge for {}, so no verdict was given.",
     ("low_accuracy", "few_trials", "verbatim"): "Low accuracy or few trials weaken the results for {}.",
@@ -37,67 +34,6 @@ _CAPACITY = {
     "inconclusive": "Capacity is inconclusive: on average it is neither clearly different from 1 nor clearly "
     "close to it.",
 }
-
-
-@dataclass(frozen=True)
-class Statement:
-    """`label` is the verdict in a word or two, for a table or a tile."""
-
-    label: str
-    tone: Tone
-    answer: str
-    evidence: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.answer} {self.evidence}".strip()
-
-
-def influence(found: ArchitectureFinding) -> Statement:
-    def orderings(verdict: str, relation: str) -> str:
-        return w.listing(f"{o.faster} {relation} {o.slower}" for o in found.orderings if o.verdict == verdict)
-
-    label = w.INFLUENCE[found.selective_influence]
-    answer = f"Selective influence is {label}."
-    if found.selective_influence == "violated":
-        against = orderings("violated", "should be faster than")
-        return Statement(label, "problem", answer, f"The data contradict that {against}.")
-    if found.selective_influence == "supported":
-        return Statement(
-            label, "clear", answer, f"As it requires, {orderings('supported', 'is faster than')}."
-        )
-    unclear = orderings("not_contradicted", "is faster than")
-    return Statement(
-        label, "open", answer, f"No ordering is reversed, but it is not established that {unclear}."
-    )
-
-
-def _mic(found: ArchitectureFinding, unit: str) -> str:
-    digits = w.time_digits(unit)
-    area = w.estimate(found.mic, digits, unit)
-    if found.mic_limit is not None:
-        return (
-            f"A limit cuts the MIC off at {w.number(found.mic_limit, digits)} {unit}; up to there it is "
-            f"{area}."
-        )
-    return f"MIC = {area}, P(MIC > 0) {w.equals(w.probability(found.mic_positive))}."
-
-
-def architecture(found: ArchitectureFinding, unit: str) -> Statement:
-    mic = _mic(found, unit)
-    if found.best is None:
-        answer = "No architecture is named, because selective influence is violated."
-        return Statement(NOT_NAMED, "problem", answer, f"The SIC has no signature without it. {mic}")
-    best, weight = w.ARCHITECTURES[found.best], w.probability(found.weights[found.best])
-    if not found.fits:
-        answer = "The architecture is inconclusive: none of the five accounts for this SIC."
-        return Statement("inconclusive", "open", answer, f"The closest is {best}. {mic}")
-    if len(found.compatible) == 1:
-        answer = f"Of the five architectures, only {best} is compatible with the data."
-        return Statement(best, "clear", answer, f"Its relative support is {weight}. {mic}")
-    answer = f"The architecture is inconclusive: {w.architectures(found.compatible)} remain compatible."
-    return Statement(
-        "inconclusive", "open", answer, f"The best supported is {best} (support {weight}). {mic}"
-    )
 
 
 def departures(found: CapacityFinding, unit: str) -> list[str]:
@@ -156,7 +92,7 @@ def refit(found: Refit) -> str:
     )
     if found.best:
         now.append(
-            f"the data allow {w.architectures(found.compatible, 'or')} (best: {w.ARCHITECTURES[found.best]})"
+            f"the data allow {w.architectures(found.compatible, 'or')} (best: {w.CANDIDATES[found.best]})"
         )
     if found.capacity:
         now.append(f"capacity is {found.capacity}")
@@ -167,8 +103,8 @@ def statements(found: Finding, unit: str) -> dict[str, Statement]:
     """One participant's verdicts under the keys architecture, influence and capacity, where there is one."""
     said = {}
     if found.architecture:
-        said["architecture"] = architecture(found.architecture, unit)
-        said["influence"] = influence(found.architecture)
+        said["architecture"] = architecture.of_participant(found.architecture, unit)
+        said["influence"] = architecture.influence(found.architecture)
     if found.capacity:
         said["capacity"] = capacity(found, found.capacity, unit)
     elif found.open_tasks:
@@ -178,64 +114,20 @@ def statements(found: Finding, unit: str) -> dict[str, Statement]:
     return said
 
 
-def _tally(counts: Counter[str]) -> str:
-    """Such as "limited for 8 of 9 participants and inconclusive for 1"."""
-    total = counts.total()
-    if len(counts) == 1:
-        whom = (
-            "the one participant"
-            if total == 1
-            else f"all {total} participants"
-            if total > 2
-            else "both participants"
-        )
-        return f"{next(iter(counts))} for {whom}"
-    first, *others = (f"{label} for {n}" for label, n in counts.most_common())
-    return w.listing([f"{first} of {total} participants", *others])
-
-
-def _any_of(names: Sequence[str]) -> str:
-    ordered = [name for name in w.ARCHITECTURES if name in names]
-    return "all five" if len(names) == len(w.ARCHITECTURES) else w.architectures(ordered, "or")
-
-
-def _group_architecture(
-    people: list[ArchitectureFinding], group: GroupFinding | None, unit: str
-) -> Statement:
-    counts = Counter(labels.architecture(found).word for found in people)
-    evidence = []
-    if violated := sum(found.best is None for found in people):
-        evidence.append(f"Selective influence is violated for {w.counted(violated, 'participant')}.")
-    if group and group.mixed:
-        evidence.append("The group is mixed: each architecture is ruled out for some participants.")
-    open_sets = Counter(
-        _any_of(found.compatible) for found in people if found.fits and len(found.compatible) > 1
-    )
-    if open_sets:
-        still = "; ".join(
-            f"{names} for {w.counted(n, 'participant')}" for names, n in open_sets.most_common(_LISTED_SETS)
-        )
-        others = ", among others" if len(open_sets) > _LISTED_SETS else ""
-        evidence.append(f"Where it is inconclusive, the data allow {still}{others}.")
-    if misfits := sum(not found.fits for found in people):
-        evidence.append(f"None of the five accounts for the SIC of {w.counted(misfits, 'participant')}.")
-    if group and group.mic:
-        digits = w.time_digits(unit)
-        evidence.append(
-            f"Population MIC = {w.estimate(group.mic.mean, digits, unit)}; "
-            f"a new participant's would lie in {w.interval(group.mic.new_participant, digits)}."
-        )
-    return Statement("Architecture", "clear", f"The architecture is {_tally(counts)}.", " ".join(evidence))
-
-
 def _group_capacity(verdicts: list[str], group: GroupFinding | None) -> Statement:
-    evidence = ""
+    said = [f"Capacity is {w.tally(Counter(verdicts))}."]
+    if group and group.capacity_verdict:
+        differ = group.capacity_verdict == "mixed" and len(set(verdicts) - {"mixed", "inconclusive"}) > 1
+        said = [
+            f"The group's capacity is {group.capacity_verdict}{': people differ' * differ}.",
+            f"Taken one by one, it is {w.tally(Counter(verdicts))}.",
+        ]
     if group and group.capacity:
-        evidence = (
+        said.append(
             f"Population average C = {w.estimate(group.capacity.mean)}; "
             f"a new participant's would lie in {w.interval(group.capacity.new_participant)}."
         )
-    return Statement("Capacity", "clear", f"Capacity is {_tally(Counter(verdicts))}.", evidence)
+    return Statement("Capacity", "clear", said[0], " ".join(said[1:]))
 
 
 def condition(result: Result, name: str) -> list[Statement]:
@@ -251,7 +143,7 @@ def condition(result: Result, name: str) -> list[Statement]:
     group = next((group for group in result.findings.groups if group.condition == name), None)
     said = []
     if architectures := [found.architecture for found in people if found.architecture]:
-        said.append(_group_architecture(architectures, group, result.dataset.unit))
+        said.append(architecture.of_group(architectures, group, result.dataset.unit))
     if capacities := [label.word for found in people if (label := labels.capacity(found))]:
         said.append(_group_capacity(capacities, group))
     return said
@@ -301,11 +193,11 @@ def _classical(result: Result, name: str) -> list[Statement]:
     """From the classical tests alone, which is all there is before a fit or without one."""
     people, said = [own.verdict for own in result.classical.participants if own.condition == name], []
     if counts := Counter(found.word for found in map(labels.classical_architecture, people) if found):
-        answer = f"By the classical tests, the architecture is {_tally(counts)}."
+        answer = f"By the classical tests, the architecture is {w.tally(counts)}."
         said.append(Statement("Architecture", "clear", answer))
     if capacities := Counter(found.word for found in map(labels.classical_capacity, people) if found):
         said.append(
-            Statement("Capacity", "clear", f"By the classical test, capacity is {_tally(capacities)}.")
+            Statement("Capacity", "clear", f"By the classical test, capacity is {w.tally(capacities)}.")
         )
     return said
 

@@ -1,0 +1,65 @@
+"""A condition's verdicts on architecture and capacity."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.special import softmax
+
+from sftlab.analysis.verdicts import weighing
+from sftlab.analysis.verdicts.capacity import verdict_of
+from sftlab.analysis.verdicts.findings import ArchitectureVerdict, Capacity
+from sftlab.analysis.verdicts.shape import Hypothesis
+from sftlab.analysis.verdicts.weighing import BLENDS, LOG_ODDS, MIXTURES, RULED_OUT, Clues
+from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.cells import Array
+
+OUTLIERS = 0.05
+"""The share of people who may be unlike the rest, or be misjudged, in a group that is still called alike."""
+
+MINORITY = 0.2
+"""Capacity is mixed if two conclusive verdicts each hold for this share of people, and for at least two."""
+
+_SPLITS = np.array([0.25, 0.5, 0.75])[:, None]
+
+
+def _of_individuals(people: Sequence[Sequence[Clues]]) -> dict[Hypothesis, Array]:
+    """Each candidate's support in each person, who may be an outlier."""
+    weighed = [[weighing.weigh(each).support for each in readings] for readings in people]
+    own = np.array([np.mean([softmax(list(each.values())) for each in found], axis=0) for found in weighed]).T
+    return dict(zip(weighed[0][0], (1 - OUTLIERS) * own + OUTLIERS / len(own), strict=True))
+
+
+def architecture(people: Sequence[Sequence[Clues]]) -> tuple[ArchitectureVerdict, bool]:
+    """The verdict on the average of each person's clues under each reading, and whether the group is mixed.
+
+    It is mixed if a split between two architectures explains the individuals far better than any one
+    candidate, or if the average is a blend and each person's own trials are not clearly a mixture.
+    """
+    readings = range(max(map(len, people)))
+    averages = [Clues.average([own[min(i, len(own) - 1)] for own in people]) for i in readings]
+    found = weighing.verdict([weighing.weigh(each, of_group=True) for each in averages])
+
+    support, margin = _of_individuals(people), np.log(RULED_OUT)
+    alike = {each: np.log(own).sum() for each, own in support.items()}
+    split: dict[Hypothesis, float] = {
+        (a, b): np.log(_SPLITS * support[a,] + (1 - _SPLITS) * support[b,]).sum(axis=1).max()
+        for a, b in combinations(ARCHITECTURES, 2)
+    }
+    best_split = max(split.values())
+    between = found.compatible == ["mixture"] and max(map(alike.__getitem__, MIXTURES)) < best_split + margin
+    if between or best_split > max(alike.values()) + LOG_ODDS:
+        return ArchitectureVerdict(), True
+    # Serial AND and parallel OR people together have the average SIC of coactive ones.
+    if (best := found.best) and best != "mixture" and "mixture" not in found.compatible:
+        others = max(split[each] for each in BLENDS if best not in each)
+        found.compatible += ["mixture"] if others > alike[best,] - margin else []
+    return found, False
+
+
+def capacity(verdicts: Sequence[Capacity], mean: Array) -> Capacity:
+    """From the individuals' verdicts, and draws of the population's average."""
+    counts, least = Counter(verdicts), max(2, MINORITY * len(verdicts))
+    kinds = [kind for kind in ("limited", "unlimited", "super") if counts[kind] >= least]
+    return "mixed" if len(kinds) > 1 or counts["mixed"] > len(verdicts) / 2 else verdict_of(mean)

@@ -6,29 +6,27 @@ from typing import Any
 
 from sftlab.cli import options
 from sftlab.cli.console import Console, conclude, say
-from sftlab.errors import InputError
 
 
 def _analyze(arguments: argparse.Namespace) -> int:
     from sftlab.analysis.options import Options
     from sftlab.data.declarations import Declarations
     from sftlab.data.load import read
+    from sftlab.report.exports import files
     from sftlab.validation import checked
 
     chosen = checked(Options, options.given(arguments, Options))
-    if arguments.out.exists() and not arguments.out.is_dir():
-        raise InputError(f"{arguments.out} is a file. Give --out a folder.")
+    files.require_room(arguments.out)
     dataset = read(arguments.files, design=arguments.design, **options.given(arguments, Declarations))
     say(dataset.notes)
 
     from sftlab.analysis.pipeline import analyze
-    from sftlab.report.exports import files
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     with Console() as progress:
         result = analyze(dataset, chosen, progress=progress)
         progress("Writing the results", 0.95)
-        files.write(result, arguments.out)
+        files.write(result, arguments.out, keep_names=arguments.keep_names)
     print(f"Wrote {arguments.out}. Open {arguments.out / 'report.html'} to see the result.")
     return conclude(result)
 
@@ -62,7 +60,7 @@ def register(commands: Any) -> None:
     parser.declare = _declare
     add = parser.add_argument
     add("files", nargs="+", type=Path, metavar="FILE", help="trial files, folders or zips")
-    add("--out", required=True, type=Path, metavar="DIR", help="the folder to write")
+    options.add_folder(parser)
     add("--design", type=Path, metavar="FILE", help="a design file; the six-column layout needs none")
 
     text = "write simulated trials in the six-column layout"

@@ -38,12 +38,14 @@ def _export(arguments: argparse.Namespace) -> None:
 
 def _rerun(arguments: argparse.Namespace) -> int:
     from sftlab.api.analysis import Analysis
+    from sftlab.report.exports import files
     from sftlab.report.page import side_by_side
 
+    files.require_room(arguments.out)
     old = Analysis.load(arguments.result)
     with Console() as progress, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         new = old.rerun(progress=progress, **({} if arguments.seed is None else {"seed": arguments.seed}))
-        new.save(arguments.out)
+        new.save(arguments.out, keep_names=arguments.keep_names)
     moved = [
         f"{pair.subject} ({pair.condition})"
         for pair in side_by_side.pairs(old.result, new.result)
@@ -93,5 +95,5 @@ def register(commands: Any) -> None:
         commands, "rerun", "repeat an analysis from its bundle, with the same trials and settings"
     )
     parser.set_defaults(run=_rerun)
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write")
+    options.add_folder(parser)
     parser.add_argument("--seed", type=int, metavar="N", help="another seed than the original's")

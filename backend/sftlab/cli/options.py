@@ -1,6 +1,7 @@
 """Command-line options made from the models that declare them."""
 
 import argparse
+from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin
 
@@ -49,3 +50,11 @@ class LazyParser(argparse.ArgumentParser):
         if self.declare:
             self.declare(self)
         return super().parse_known_args(args, namespace)
+
+
+def add_folder(parser: argparse.ArgumentParser) -> None:
+    """The options of a command that writes a result's files."""
+    text = "the folder to write; an earlier result in it is replaced, and no other file"
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help=text)
+    text = "keep the names of input files and excluded participants in the report and the bundle"
+    parser.add_argument("--keep-names", action="store_true", help=text)

@@ -16,6 +16,8 @@ _LEAST = 5
 
 
 def _series(name: str, sample: Sample, sessions: list[int], look: tuple[str, Dash]) -> Series:
+    # A share link's result withholds the RTs of tiny cells.
+    sample = sample.only(np.isfinite(sample.rt))
     place = np.searchsorted(sessions, sample.session[sample.correct])
     counts, totals = (np.bincount(place, weights, len(sessions)) for weights in (None, sample.correct_rt))
     shown = np.flatnonzero(counts >= _LEAST)

@@ -42,6 +42,11 @@ def switching_or(t: Array, cells: Sequence[Distribution], shares: Array) -> Arra
     return 4 * p * first * second / np.maximum(4 * p * mean + (1 - p) ** 2, 1e-12)
 
 
+def product(t: Array, cells: Sequence[Distribution]) -> Array:
+    """M1 M2, by a multiple of which a mixture of serial and parallel AND falls below serial AND's law."""
+    return np.asarray(np.multiply(*_effects(t, cells)[1:]))
+
+
 def largest(t: Array, cells: Sequence[Distribution]) -> Array:
     """2 min(M1, M2): the size that the SIC cannot pass while the four cells are in order."""
     return 2 * np.minimum(*_effects(t, cells)[1:])

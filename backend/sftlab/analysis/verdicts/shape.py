@@ -8,9 +8,9 @@ from scipy.special import ndtr
 
 from sftlab.analysis.observed import Fitted
 from sftlab.core import signatures
-from sftlab.core.architectures import Architecture
+from sftlab.core.architectures import EXHAUSTIVE, PARALLEL, Architecture
 from sftlab.core.cells import SIC_CELLS, Array, Cells
-from sftlab.core.distribution import Remembered
+from sftlab.core.distribution import Distribution, Remembered
 from sftlab.core.functionals import sic
 from sftlab.core.outcomes import limit_of
 from sftlab.core.support import quantile_times, trusted_range
@@ -34,6 +34,9 @@ Base time lifts a race's early SIC. Coactive systems have no exact law; diffusio
 race late and dip early.
 """
 
+SWITCHING = 1.3
+"""Half serial and half parallel AND trials fall below serial AND's curve by about this times M1 M2."""
+
 SLACK = 0.05
 """No law is exact: the SD of each multiple, and of the error at each time as a share of the SIC's range."""
 
@@ -47,11 +50,18 @@ MISFIT = 20
 """A prediction does not fit if its squared Mahalanobis distance from the SIC is above this."""
 
 
+def _curves(t: Array, four: Sequence[Distribution]) -> Array:
+    """Draws of those of a `Shape`, with zero for serial AND, which is its area."""
+    own = sic(t, *four)
+    others = np.zeros_like(own), signatures.product(t, four), signatures.largest(t, four)
+    return np.array([own, *signatures.parallel(t, four), *others])
+
+
 @dataclass(frozen=True)
 class Shape:
-    """The posterior of the SIC, the three exact curves and the largest possible SIC, as a normal one.
+    """The posterior of the SIC, the three laws, M1 M2 and the largest possible SIC, as a normal one.
 
-    `mean` has shape (5, T + 1): each at `POINTS`, then its area. `covariance` is (5, T + 1, 5, T + 1).
+    `mean` has shape (6, T + 1): each at `POINTS`, then its area. `covariance` is (6, T + 1, 6, T + 1).
     `trials` are the correct ones of the smallest cell.
     """
 
@@ -71,12 +81,10 @@ class Shape:
             # The convolution of serial AND looks ahead, where it must find the open tail and not an edge.
             end = max(end, 2 * max(limits) - start)
         t = quantile_times(samples, POINTS)
-        own, parallel, largest = sic(t, *four), signatures.parallel(t, four), signatures.largest(t, four)
-        serial = own - signatures.serial_and_misfit(t, four, start, end)
-        draws = np.pad([own, *parallel, serial, largest], ((0, 0), (0, 0), (0, 1))).astype(float)
+        draws = np.pad(_curves(t, four), ((0, 0), (0, 0), (0, 1))).astype(float)
+        draws[3, :, :-1] = draws[0, :, :-1] - signatures.serial_and_misfit(t, four, start, end)
         if min(map(limit_of, samples)) == np.inf and t[-1] > t[0]:
-            areas = np.trapezoid([sic(grid, *four), *signatures.parallel(grid, four)], grid)
-            draws[:3, :, -1] = areas / (t[-1] - t[0])
+            draws[..., -1] = np.trapezoid(_curves(grid, four), grid) / (t[-1] - t[0])
         mean = draws.mean(axis=1)
         covariance = np.cov(draws.transpose(0, 2, 1).reshape(mean.size, -1)).reshape(2 * mean.shape)
         return cls(mean, covariance, float(min(sample.correct.sum() for sample in samples)))
@@ -105,7 +113,7 @@ class Shape:
     @property
     def smaller_effect(self) -> float:
         """The widest gap that the weaker salience manipulation opens between survivor functions."""
-        return float(self.mean[4].max() / 2)
+        return float(self.mean[-1, :-1].max() / 2)
 
     def _weigh(self, multiples: Array, freedom: Array) -> tuple[float, float]:
         """The log support of a prediction, and its squared Mahalanobis distance from the SIC.
@@ -120,9 +128,9 @@ class Shape:
         occam = np.linalg.slogdet(noise + freedom)[1] - np.linalg.slogdet(noise)[1]
         return -0.5 * (distance + occam), distance
 
-    def weigh(self, hypothesis: Hypothesis) -> tuple[float, bool]:
-        """Its log support, and whether it fits."""
-        ends = np.array([(*PREDICTIONS[name], 0) for name in hypothesis])
+    def weigh(self, hypothesis: Hypothesis, between_people: bool = False) -> tuple[float, bool]:
+        """Its log support, and whether it fits. A mixture may be one of trials, or also `between_people`."""
+        ends = np.array([(*PREDICTIONS[name], 0, 0) for name in hypothesis])
         dips, summed = hypothesis in (("parallel_or",), ("coactive",)), hypothesis == ("coactive",)
         free = np.array(
             [
@@ -131,16 +139,29 @@ class Shape:
                 LOOSE * (ends[0] - ends[-1]) @ self.mean[1:],
             ]
         )
-        support, distance = self._weigh(ends.mean(axis=0), free.T @ free)
-        if distance > MISFIT and hypothesis in (("parallel_or",), ("parallel_and",)):
-            distance = self._distance_if_correlated(hypothesis == ("parallel_or",))
+        centres = [ends.mean(axis=0)]
+        if hypothesis == EXHAUSTIVE:
+            centres = [np.array([0, 0, 1, -SWITCHING, 0]), *(centres if between_people else ())]
+        support, distance, centre = max(
+            ((*self._weigh(centre, free.T @ free), centre) for centre in centres), key=lambda each: each[0]
+        )
+        if distance > MISFIT:
+            distance = min(distance, self._lenient_distance(hypothesis, centre))
         return support * self.trials / (self.trials + FEW_TRIALS), distance <= MISFIT
 
-    def _distance_if_correlated(self, race: bool) -> float:
-        """Correlated parallel channels keep the SIC's sign, and take it towards the largest possible."""
-        independent, limit = np.eye(4)[0 if race else 1], np.eye(4)[3] * (1 if race else -1)
-        size = (limit - independent) @ self.mean[1:] / 4
-        freedom = np.outer(size, size) * np.pad(np.exp(-((_SCORES[:, None] - _SCORES) ** 2)), (0, 1))
-        # The largest SIC has no area here, so the area is left free.
-        freedom[-1, -1] = 1e4
-        return self._weigh((independent + limit) / 2, freedom)[1]
+    def _lenient_distance(self, hypothesis: Hypothesis, centre: Array) -> float:
+        """With a smooth error for what has no exact law.
+
+        Correlated parallel channels keep the SIC's sign, and take it towards the largest possible. A mixture
+        is anywhere between two curves.
+        """
+        if len(hypothesis) > 1:
+            size = LOOSE / 2 * self._range
+        elif hypothesis[0] in PARALLEL:
+            largest = np.eye(len(centre))[-1] * (1 if hypothesis == ("parallel_or",) else -1)
+            centre, size = (centre + largest) / 2, (largest - centre) @ self.mean[1:] / 4
+        else:
+            return np.inf
+        smooth = np.pad(np.exp(-((_SCORES[:, None] - _SCORES) ** 2)), (0, 1))
+        smooth[-1, -1] = 1
+        return self._weigh(centre, np.outer(size, size) * smooth)[1]

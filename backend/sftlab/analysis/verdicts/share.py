@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import softmax
 
 from sftlab.analysis.verdicts.findings import Estimate
-from sftlab.analysis.verdicts.shape import Hypothesis
+from sftlab.analysis.verdicts.shape import SLACK, Hypothesis
 from sftlab.core import signatures
 from sftlab.core.architectures import EXHAUSTIVE
 from sftlab.core.cells import Array
@@ -13,31 +14,30 @@ from sftlab.core.distribution import Distribution
 from sftlab.core.functionals import sic
 
 _SHARES = np.linspace(0, 1, 11)
+_FINE = np.arange(201) / 200
 
 
-def _quantiles(mixture: Hypothesis, t: Array, four: Sequence[Distribution]) -> Array:
-    """Serial trials add nothing to the MIC, so the share is the one that predicts it.
+def _interval(mixture: Hypothesis, t: Array, four: Sequence[Distribution]) -> Array:
+    """The median and the 95% highest-density interval, under a flat prior.
 
-    The limits are those shares at which the draws' MIC is just still reached, as in Fieller's interval. They
-    run from 0 to 1 where salience has no clear effect.
+    Serial trials add nothing to the MIC, so a share is as likely as the MIC that it predicts.
     """
     mic = np.trapezoid(sic(t, *four), t)
     if mixture == EXHAUSTIVE:
-        excess = mic - np.outer(_SHARES, np.trapezoid(signatures.parallel(t, four)[1], t))
+        predicted = np.outer(_SHARES, np.trapezoid(signatures.parallel(t, four)[1], t))
     else:
-        excess = np.asarray(np.trapezoid(signatures.switching_or(t, four, _SHARES), t) - mic)
-    fine = np.linspace(0, 1, 201)
-    median, upper, lower = (
-        np.interp(fine, _SHARES, each) for each in np.quantile(excess, [0.5, 0.025, 0.975], axis=1)
-    )
-    centre = fine[np.abs(median).argmin()]
-    inside = np.append(fine[(upper <= 0) & (lower >= 0)], centre)
-    return np.array([centre, inside.min(), inside.max()])
+        predicted = np.asarray(np.trapezoid(signatures.switching_or(t, four, _SHARES), t))
+    misfit = mic - predicted
+    sd = np.hypot(misfit.std(axis=1), SLACK * predicted[-1].mean()) + 1e-12
+    density = softmax(-(np.interp(_FINE, _SHARES, misfit.mean(axis=1) / sd) ** 2) / 2)
+    densest = np.argsort(-density)
+    inside = _FINE[densest[: np.searchsorted(np.cumsum(density[densest]), 0.95) + 1]]
+    return np.array([_FINE[np.searchsorted(np.cumsum(density), 0.5)], inside.min(), inside.max()])
 
 
 def parallel_share(mixtures: Sequence[Hypothesis], t: Array, four: Sequence[Distribution]) -> Estimate | None:
     """Under the first of the stopping rules that remain, with an interval that holds under all of them."""
     if not mixtures:
         return None
-    median, lower, upper = np.array([_quantiles(each, t, four) for each in mixtures]).T
+    median, lower, upper = np.array([_interval(each, t, four) for each in mixtures]).T
     return Estimate(median=median[0], lower=lower.min(), upper=upper.max())

@@ -133,7 +133,7 @@ def weigh(clues: Clues, of_group: bool = False) -> Weighed:
     """
     mixtures, prior = (BLENDS, 0) if of_group else (MIXTURES, -np.log(len(MIXTURES)))
     hypotheses: list[Hypothesis] = [*((name,) for name in ARCHITECTURES), *mixtures]
-    shapes = {each: clues.shape.weigh(each) for each in hypotheses}
+    shapes = {each: clues.shape.weigh(each, of_group) for each in hypotheses}
     alone = {each: log + prior * (len(each) > 1) for each, (log, _) in shapes.items()}
     by_shape = _near(alone, of_group)
     evidence = [Evidence(source="sic", leaves=_names(by_shape) if shapes[by_shape[0]][1] else [])]

@@ -45,6 +45,8 @@ _KINDS = {
     PARALLEL: "parallel, but the stopping rule is open",
 }
 _LISTED_SETS = 3
+_TELLING = 0.8
+"""A share whose interval is wider than this is left to the table."""
 
 
 def influence(found: ArchitectureFinding) -> Statement:
@@ -132,7 +134,7 @@ def _no_side(found: NoSide, unit: str) -> str:
 
 def _details(found: ArchitectureFinding, unit: str) -> Iterator[str]:
     yield _mic(found, unit)
-    if (share := found.parallel_share) and share.upper - share.lower < 0.95:
+    if (share := found.parallel_share) and share.upper - share.lower < _TELLING:
         premise = "The" if found.best == "mixture" else "If processing switched between trials, the"
         yield (
             f"{premise} share of parallel trials {'is' if found.best == 'mixture' else 'would be'} "

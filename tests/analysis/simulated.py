@@ -8,8 +8,10 @@ from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
 from sftlab.analysis.verdicts.participant import judge
 from sftlab.core import practice
+from sftlab.core.cells import SIC_CELLS
 from sftlab.core.keys import Key
-from sftlab.core.simulation.systems import factorial, system
+from sftlab.core.simulation.processes import Either
+from sftlab.core.simulation.systems import System, factorial, system
 from sftlab.data.load import read
 from sftlab.models.smooth.model import approximate_fit
 
@@ -53,3 +55,9 @@ def finding(*cells, **how):
 
 def judged(system, trials, seed=1, **how):
     return finding(system.experiment(trials, np.random.default_rng(seed)), seed=seed, **how)
+
+
+def switching(rule, share):
+    """Parallel on a `share` of trials, and serial on the rest."""
+    parallel, serial = (system(f"{kind}_{rule}") for kind in ("parallel", "serial"))
+    return System({cell: Either(parallel.truth(cell), serial.truth(cell), share) for cell in SIC_CELLS}, rule)

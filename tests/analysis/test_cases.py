@@ -1,5 +1,8 @@
 """Simulated files on which a careless analysis gives a confident wrong answer."""
 
+import json
+
+import pandas as pd
 import pytest
 
 import sftlab
@@ -70,5 +73,45 @@ def test_a_limit_leaves_serial_and_compatible_and_its_mic_untested(cleaning):
 @pytest.mark.parametrize("task", [None, "conjunction"])
 def test_nothing_compares_the_two_responses_of_a_conjunction_task(task):
     analysis = case("conjunction", task=task)
-    assert not any(name.startswith("cz_") for name in values(analysis).index)
+    tests = [name for name in values(analysis).index if name.startswith("cz_")]
+    assert tests == (["cz_conflict"] if task else [])
     assert "resilience" not in {*analysis.curves()["function"], *analysis.figures}
+
+
+def test_a_flat_sic_in_an_accurate_and_task_names_nothing_that_stops_early():
+    analysis = case("flat-sic-in-and-task")
+    assert "_or" not in analysis.participants["compatible"][0]
+    assert "contradict the declared task" in analysis.text
+
+
+def test_a_positive_mic_rules_out_serial_processing_and_parallel_and():
+    analysis = case("positive-mic")
+    assert set(analysis.participants["compatible"][0].split("|")) == {"parallel_or", "coactive"}
+    assert "a positive MIC rules out" in analysis.text
+
+
+def test_a_mixture_is_not_called_coactive_and_has_its_share():
+    row = case("serial-parallel-mixture").participants.iloc[0]
+    assert (row["architecture"], row["compatible"]) == ("mixture", "mixture")
+    assert row["parallel_share_lower"] < 0.4 < row["parallel_share_upper"]
+
+
+def test_when_nothing_fits_every_file_says_so(tmp_path):
+    analysis = case("none-fits")
+    analysis.save(tmp_path)
+    assert pd.read_csv(tmp_path / "participants.csv")[["architecture", "compatible"]].isna().all(axis=None)
+    found = json.loads((tmp_path / "findings.json").read_text())["participants"][0]["architecture"]
+    assert (found["fits"], found["best"], found["compatible"]) == (False, None, [])
+    for name in ("methods.txt", "report.html"):
+        assert "none of the five accounts" in (tmp_path / name).read_text()
+    assert analysis.table("architecture")["compatible"][0] == "inconclusive: none fits"
+
+
+def test_the_groups_verdicts_have_a_file(tmp_path):
+    sftlab.analyze(sftlab.simulate(["serial_and"] * 3 + ["parallel_or"] * 3, trials=300)).save(tmp_path)
+    groups = pd.read_csv(tmp_path / "groups.csv").set_index("condition")
+    assert groups.loc["AND", ["architecture", "compatible", "capacity"]].tolist() == [
+        *["serial_and"] * 2,
+        "limited",
+    ]
+    assert "parallel_or" in groups.loc["OR", "compatible"].split("|")

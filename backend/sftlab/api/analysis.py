@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from sftlab.analysis import pipeline
 from sftlab.analysis.options import Options
 from sftlab.analysis.result import Result
+from sftlab.api.running import run
 from sftlab.errors import InputError
 from sftlab.models.stan.diagnostics import Diagnostics
 from sftlab.progress import Progress, silent
@@ -169,4 +169,4 @@ class Analysis:
     def rerun(self, *, progress: Progress = silent, **options: Any) -> "Analysis":
         """Analyse the same trials again, with the same options but for those given."""
         changed = checked(Options, self.options.model_dump() | options)
-        return Analysis(pipeline.analyze(self.result.dataset, changed, progress=progress))
+        return Analysis(run(self.result.dataset, changed, progress=progress))

@@ -3,10 +3,11 @@ import pytest
 
 from sftlab.analysis.group.population import judge_groups, population_draws, prevalence_draws
 from sftlab.analysis.verdicts.findings import Finding
+from sftlab.analysis.verdicts.participant import Judgement
 from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import with_capacity_times
 from sftlab.core.simulation.systems import SYSTEMS
-from tests.analysis.simulated import judged
+from tests.analysis.simulated import judgement
 
 
 def test_population_intervals_cover_at_their_level():
@@ -28,7 +29,11 @@ def test_certain_verdicts_give_the_dirichlet_posterior():
 
 def people(systems, condition, first=0):
     return [
-        judged(system, 300, i + len(condition), rule="or", key=Key(f"P{i}", condition))
+        judgement(
+            system.experiment(300, np.random.default_rng(i + len(condition))),
+            "or",
+            key=Key(f"P{i}", condition),
+        )
         for i, system in enumerate(systems, first)
     ]
 
@@ -55,5 +60,5 @@ def test_conditions_are_contrasted(first, design):
 
 def test_two_people_are_no_population():
     findings = [Finding(subject=name, condition="OR", rule="or", trials=1, accuracy=1) for name in "ab"]
-    (group,), contrasts, _ = judge_groups(findings, 1)
+    (group,), contrasts, _ = judge_groups([Judgement(each, []) for each in findings], 1)
     assert (group.capacity, group.prevalence, contrasts) == (None, [], [])

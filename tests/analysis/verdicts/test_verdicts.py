@@ -3,64 +3,18 @@ import pytest
 
 from sftlab.analysis.verdicts.capacity import _departures
 from sftlab.analysis.verdicts.participant import refit
-from sftlab.core.architectures import ARCHITECTURES
-from sftlab.core.cells import HH, HL, LL, SIC_CELLS, Sample
+from sftlab.core.cells import HH, LL, Sample
 from sftlab.core.simulation.effects import with_capacity_times
-from sftlab.core.simulation.processes import Gamma, Normal, Powered
+from sftlab.core.simulation.processes import Normal, Powered
 from sftlab.core.simulation.systems import SYSTEMS, System
 from sftlab.report.text.remarks import said
 from tests.analysis.simulated import finding, judged
-
-
-@pytest.mark.parametrize("family", ["", "study2_"])
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_many_trials_leave_only_the_true_architecture(family, architecture):
-    found = judged(SYSTEMS[family + architecture], 3000).architecture
-    assert found.compatible == [architecture]
-    assert found.selective_influence == "supported"
-
-
-def test_the_mic_is_the_contrast_of_means():
-    cells = SYSTEMS["parallel_or"].experiment(2000, np.random.default_rng(1))
-    ll, lh, hl, hh = (cells[cell].rt.mean() for cell in SIC_CELLS)
-    assert finding(cells).architecture.mic.median == pytest.approx(ll - lh - hl + hh, abs=0.002)
-
-
-def test_without_effects_nothing_is_concluded():
-    system = System(dict.fromkeys(SIC_CELLS, Gamma(8, 20)), "or")
-    found = [judged(system, 200, seed).architecture for seed in range(20)]
-    assert sum(len(each.compatible) >= 3 for each in found) >= 19
-    assert not any(len(each.compatible) == 1 for each in found)
-    assert sum(each.best == "serial_or" for each in found) < 10
-
-
-def test_no_architecture_is_named_when_high_salience_is_slower():
-    cells = SYSTEMS["serial_and"].cells
-    found = judged(System({**cells, HH: cells[HL], HL: cells[HH]}, "and"), 100).architecture
-    assert (found.selective_influence, found.best, found.compatible) == ("violated", None, [])
-
-
-def test_an_sic_that_no_architecture_predicts_fits_none():
-    cells = {cell: Normal(0.5, 0.05) for cell in SIC_CELLS} | {HH: Normal(0.35, 0.05), LL: Normal(0.9, 0.3)}
-    found = judged(System(cells, "or"), 1000).architecture
-    assert (found.selective_influence, found.fits) == ("supported", False)
 
 
 def test_a_refit_says_when_a_verdict_moves():
     systems = (with_capacity_times(SYSTEMS["parallel_or"], factor) for factor in (0.5, 1))
     limited, unlimited = (judged(system, 2000, rule="or") for system in systems)
     assert [refit(limited, other, 2, True).moved for other in (limited, unlimited)] == [False, True]
-
-
-def test_correlated_parallel_channels_are_still_parallel():
-    rng = np.random.default_rng(1)
-    cells = {
-        (i, j): Sample.of(
-            0.2 + rng.gamma(5, 0.05, 2000) * np.minimum(*rng.normal([[2 / i], [2 / j]], 0.1, (2, 2000)))
-        )
-        for i, j in SIC_CELLS
-    }
-    assert finding(cells).architecture.compatible == ["parallel_or"]
 
 
 @pytest.mark.parametrize("architecture", ["parallel_or", "parallel_and"])
@@ -118,8 +72,3 @@ def test_what_weakens_or_prevents_a_verdict_is_said():
     assert "66% in HH" in said(found.cautions)[0]
     assert "H_" in said(found.omissions)[0]
     assert "no capacity coefficient" in said(found.omissions)[1]
-
-
-def test_a_dozen_trials_rarely_lose_the_truth():
-    found = [judged(SYSTEMS["serial_and"], 12, seed).architecture for seed in range(40)]
-    assert sum("serial_and" in each.compatible for each in found) >= 38

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, Estimate
-from sftlab.report.text import labels, sentences
+from sftlab.analysis.verdicts.findings import ArchitectureFinding, Estimate, Evidence
+from sftlab.report.text import labels
 from sftlab.report.text import notation as w
+from sftlab.report.text.architecture import of_participant
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,7 @@ def finding(compatible, *, fits=True):
         compatible=compatible,
         weights=dict.fromkeys(compatible, 0.5),
         fits=fits,
+        evidence=[Evidence(source="sic", leaves=compatible if fits else [])],
         mic=size,
         mic_positive=1,
         d_plus=size,
@@ -40,17 +42,35 @@ def finding(compatible, *, fits=True):
 
 
 def test_the_answer_leads_with_what_is_compatible():
-    assert "only coactive is compatible" in sentences.architecture(finding(["coactive"]), "ms").answer
-    several = sentences.architecture(finding(["coactive", "parallel_or"]), "ms")
-    assert several.answer == "The architecture is inconclusive: coactive and parallel OR remain compatible."
+    assert "only coactive is compatible" in of_participant(finding(["coactive"]), "ms").answer
+    several = of_participant(finding(["coactive", "parallel_or"]), "ms")
+    assert (
+        several.answer == "The architecture is inconclusive: coactive and parallel OR remain compatible. "
+        "Processing is not serial."
+    )
     assert "best supported is coactive" in several.evidence
     assert "P(MIC > 0) > .99" in several.evidence
 
 
 @pytest.mark.parametrize("found", [finding([]), finding(["coactive"], fits=False)])
 def test_no_architecture_is_the_answer_without_selective_influence_or_fit(found):
-    said = sentences.architecture(found, "ms")
+    said = of_participant(found, "ms")
     assert not any(
         name in said.answer + said.label + str(labels.architecture(found))
         for name in w.ARCHITECTURES.values()
     )
+
+
+@pytest.mark.parametrize(
+    ("left", "words"),
+    [
+        (["parallel_and", "serial_and"], "Processing is exhaustive, but serial or parallel is open."),
+        (["serial_and", "serial_or"], "Processing is serial, but the stopping rule is open."),
+        (["serial_and", "coactive"], "Processing is not parallel."),
+        (["parallel_or", "mixture"], "Processing is not coactive."),
+        (["serial_or", "parallel_and", "coactive"], "remain compatible."),
+    ],
+)
+def test_a_partial_answer_says_what_the_remaining_have_in_common(left, words):
+    found = finding([left[0]]).model_copy(update={"compatible": left})
+    assert of_participant(found, "ms").answer.endswith(words)

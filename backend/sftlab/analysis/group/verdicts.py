@@ -11,7 +11,7 @@ from sftlab.analysis.verdicts import weighing
 from sftlab.analysis.verdicts.capacity import verdict_of
 from sftlab.analysis.verdicts.findings import ArchitectureVerdict, Capacity
 from sftlab.analysis.verdicts.shape import Hypothesis
-from sftlab.analysis.verdicts.weighing import BLENDS, LOG_ODDS, MIXTURES, RULED_OUT, Clues
+from sftlab.analysis.verdicts.weighing import BLENDS, LOG_ODDS, RULED_OUT, Clues
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import Array
 
@@ -35,7 +35,7 @@ def architecture(people: Sequence[Sequence[Clues]]) -> tuple[ArchitectureVerdict
     """The verdict on the average of each person's clues under each reading, and whether the group is mixed.
 
     It is mixed if a split between two architectures explains the individuals far better than any one
-    candidate, or if the average is a blend and each person's own trials are not clearly a mixture.
+    candidate. If the average is a blend, the individuals say whether they differ or each switches.
     """
     readings = range(max(map(len, people)))
     averages = [Clues.average([own[min(i, len(own) - 1)] for own in people]) for i in readings]
@@ -47,12 +47,13 @@ def architecture(people: Sequence[Sequence[Clues]]) -> tuple[ArchitectureVerdict
         (a, b): np.log(_SPLITS * support[a,] + (1 - _SPLITS) * support[b,]).sum(axis=1).max()
         for a, b in combinations(ARCHITECTURES, 2)
     }
-    best_split = max(split.values())
-    between = found.compatible == ["mixture"] and max(map(alike.__getitem__, MIXTURES)) < best_split + margin
-    if between or best_split > max(alike.values()) + LOG_ODDS:
+    lead = max(split.values()) - max(alike.values())
+    if lead > (margin if found.compatible == ["mixture"] else LOG_ODDS):
         return ArchitectureVerdict(), True
-    # Serial AND and parallel OR people together have the average SIC of coactive ones.
-    if (best := found.best) and best != "mixture" and "mixture" not in found.compatible:
+    if found.compatible == ["mixture"]:
+        found.compatible += [name for name in ARCHITECTURES if alike[name,] > max(alike.values()) - margin]
+    elif (best := found.best) and best != "mixture" and "mixture" not in found.compatible:
+        # Serial AND and parallel OR people together have the average SIC of coactive ones.
         others = max(split[each] for each in BLENDS if best not in each)
         found.compatible += ["mixture"] if others > alike[best,] - margin else []
     return found, False

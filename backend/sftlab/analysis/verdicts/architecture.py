@@ -9,7 +9,7 @@ from sftlab.analysis.verdicts import bounds, influence, no_side, weighing
 from sftlab.analysis.verdicts.findings import ArchitectureFinding, ArchitectureVerdict, Estimate, Remedy
 from sftlab.analysis.verdicts.shape import Shape
 from sftlab.analysis.verdicts.share import parallel_share
-from sftlab.analysis.verdicts.weighing import MIXTURES, Clues
+from sftlab.analysis.verdicts.weighing import CLEAR, MIXTURES, Clues
 from sftlab.core.architectures import FIRST_TERMINATING
 from sftlab.core.cells import SIC_CELLS, Array, Cells, Sample
 from sftlab.core.distribution import Remembered
@@ -70,7 +70,7 @@ def _clues(observed: Observed, reading: Reading, drawn: Drawn, of_correct: float
         Shape.of(reading.cells, drawn.cells, _grid(reading.cells)),
         positive,
         _needs_both(observed),
-        observed.rule == "or" and bounds.beats_miller(reading, drawn),
+        observed.rule == "or" and bounds.past_miller(reading, drawn) > CLEAR,
         no_side.conflict(observed, reading, drawn.cells),
     )
 

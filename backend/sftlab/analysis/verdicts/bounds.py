@@ -74,10 +74,10 @@ def _judge(names: Sequence[str], pools: Pools, reading: Reading, drawn: Drawn, s
     return found
 
 
-def beats_miller(reading: Reading, drawn: Drawn) -> bool:
-    """Whether the pooled posterior violates Miller's bound, as the table of bounds would say."""
+def past_miller(reading: Reading, drawn: Drawn) -> float:
+    """The probability that the table of bounds gives for a violation of the pooled Miller bound."""
     pools = capacity_pools(reading.cells).get(POOLED)
-    return bool(pools) and not np.isnan(_judge(["bound_or_upper"], pools or (), reading, drawn, 0)[0].start)
+    return _judge(["bound_or_upper"], pools, reading, drawn, 0)[0].probability if pools else 0
 
 
 def names(observed: Observed) -> list[str]:

@@ -146,16 +146,16 @@ class Shape:
             ((*self._weigh(centre, free.T @ free), centre) for centre in centres), key=lambda each: each[0]
         )
         if distance > MISFIT:
-            distance = min(distance, self._lenient_distance(hypothesis, centre))
+            distance = min(distance, self._lenient_distance(hypothesis, centre, free.T @ free))
         return support * self.trials / (self.trials + FEW_TRIALS), distance <= MISFIT
 
-    def _lenient_distance(self, hypothesis: Hypothesis, centre: Array) -> float:
+    def _lenient_distance(self, hypothesis: Hypothesis, centre: Array, freedom: Array) -> float:
         """With a smooth error for what has no exact law.
 
-        Correlated parallel channels keep the SIC's sign, and take it towards the largest possible. A mixture
-        is anywhere between two curves.
+        Correlated parallel channels keep the SIC's sign, and take it towards the largest possible. Mixtures
+        and coactive systems vary around their prediction.
         """
-        if len(hypothesis) > 1:
+        if len(hypothesis) > 1 or hypothesis == ("coactive",):
             size = LOOSE / 2 * self._range
         elif hypothesis[0] in PARALLEL:
             largest = np.eye(len(centre))[-1] * (1 if hypothesis == ("parallel_or",) else -1)
@@ -164,4 +164,4 @@ class Shape:
             return np.inf
         smooth = np.pad(np.exp(-((_SCORES[:, None] - _SCORES) ** 2)), (0, 1))
         smooth[-1, -1] = 1
-        return self._weigh(centre, np.outer(size, size) * smooth)[1]
+        return self._weigh(centre, freedom + np.outer(size, size) * smooth)[1]

@@ -104,11 +104,11 @@ def _conflict_support(conflict: Conflict | None) -> dict[Architecture, float]:
     return {name: float(max(log - max(logs.values()), -LOG_ODDS)) for name, log in logs.items()}
 
 
-def _near(support: dict[Hypothesis, float], of_group: bool) -> list[Hypothesis]:
-    """The best first. A person's mixture lies so near its ends that it has to be the best to be listed."""
+def _near(support: dict[Hypothesis, float], every: bool) -> list[Hypothesis]:
+    """The best first. A mixture, being so near its ends, has to be the best unless `every` is wanted."""
     ranked = sorted(support, key=lambda each: -support[each])
     near = [each for each in ranked if support[each] >= support[ranked[0]] - np.log(RULED_OUT)]
-    return [each for each in near if len(each) == 1 or of_group or each == ranked[0]]
+    return [each for each in near if len(each) == 1 or every or each == ranked[0]]
 
 
 def _names(hypotheses: Sequence[Hypothesis]) -> list[Candidate]:
@@ -155,7 +155,11 @@ def weigh(clues: Clues, of_group: bool = False) -> Weighed:
 
     near = _near(support, of_group)
     fits = near[0] not in excluded and shapes[near[0]][1]
-    return Weighed(support, [each for each in near if fits and each not in excluded], evidence)
+    remaining = [each for each in near if fits and each not in excluded]
+    if len(remaining) == 1 and len(by_shape) >= len(ARCHITECTURES):
+        # Where the shape says nothing, a sign cannot tell an architecture from a mixture that has it too.
+        remaining = [each for each in _near(support, True) if each not in excluded]
+    return Weighed(support, remaining, evidence)
 
 
 def verdict(readings: Sequence[Weighed]) -> ArchitectureVerdict:

@@ -182,7 +182,13 @@ def of_participant(found: ArchitectureFinding, unit: str) -> Statement:
 def _group_verdict(group: GroupFinding, found: ArchitectureVerdict) -> tuple[str, str]:
     if group.mixed:
         return "The group's architecture is mixed: no single one holds for all its people.", ""
-    if len(found.compatible) == 1 and found.best != "mixture":
+    if found.compatible == ["mixture"]:
+        answer = (
+            "The group's architecture is a mixture: it is serial for some trials or people, and parallel for "
+            "others."
+        )
+        return answer, _contributions(found)
+    if len(found.compatible) == 1:
         return f"The group's architecture is {w.architectures(found.compatible)}.", _contributions(found)
     return _answer(found, "The group's architecture")
 

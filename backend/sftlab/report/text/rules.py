@@ -85,9 +85,9 @@ POPULATIONS = (
 GROUP_ARCHITECTURE = (
     "A group's architecture was judged by the participants' rule, on their SICs and predictions averaged at "
     "matching quantiles, and was named only if every blend of a serial and a parallel architecture was ruled "
-    "out. The group was called mixed if only such a blend remained, or if a split between two architectures "
-    f"had over {CLEAR / (1 - CLEAR):.0f} times the support of any single one, allowing for {OUTLIERS:.0%} of "
-    "outliers."
+    "out. The group was called mixed if a split between two architectures explained the individuals "
+    f"{CLEAR / (1 - CLEAR):.0f} times as well as any single one, allowing for {OUTLIERS:.0%} of outliers, or "
+    f"{RULED_OUT:g} times as well if the average was a blend."
 )
 
 GROUP_CAPACITY = (

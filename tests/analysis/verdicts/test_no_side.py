@@ -1,0 +1,79 @@
+"""Logical-rule designs: both categories of a conjunction task in one analysis."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import sftlab
+from sftlab.core.cells import Sample
+from sftlab.report.text.architecture import of_participant
+from tests.analysis.simulated import finding
+from tests.data.labs import design_file, files
+
+DRIFTS = {2: 6, 1: 3, -1: -4.5}
+
+
+def times(kind, cell, n, rng):
+    if kind == "coactive":
+        # The pooled drift is the distance from the category's boundary.
+        drift = sum(DRIFTS[level] for level in cell) if min(cell) > 0 else 3 + 8 / (2 + max(cell))
+        return rng.wald(1 / drift, 0.8, n)
+    a, b = own = np.array([rng.wald(1 / abs(DRIFTS[level]), 1.6, n) for level in cell])
+    no = np.array(cell) < 0
+    if kind.endswith("exhaustive") or not no.any():
+        return a + b if kind.startswith("serial") else np.maximum(a, b)
+    if kind == "parallel":
+        return own[no].min(axis=0)
+    return np.where(rng.random(n) < 0.5, a + b * ~no[0], b + a * ~no[1])
+
+
+def person(yes, no, n=600):
+    rng = np.random.default_rng(1)
+    cells = {
+        cell: Sample.of(rng.normal(0.25, 0.02, n) + times(yes if min(cell) > 0 else no, cell, n, rng))
+        for cell in product(DRIFTS, repeat=2)
+    }
+    return finding(cells, "and", "conjunction").architecture
+
+
+@pytest.mark.parametrize(
+    ("kind", "architecture", "stopping"),
+    [
+        ("serial", "serial_and", "self_terminating"),
+        ("serial exhaustive", "serial_and", "exhaustive"),
+        ("parallel", "parallel_and", "self_terminating"),
+        ("parallel exhaustive", "parallel_and", "exhaustive"),
+        ("coactive", "coactive", None),
+    ],
+)
+def test_both_sides_give_the_architecture_and_the_no_side_its_stopping_rule(kind, architecture, stopping):
+    found = person(kind, kind)
+    assert (found.compatible, found.no_side.stopping) == ([architecture], stopping)
+
+
+def test_an_interior_item_costs_a_serial_system_half_the_effect_of_salience():
+    for each in person("serial", "serial").no_side.interior:
+        assert each.median == pytest.approx((1 / 3 - 1 / 6) / 2, abs=0.025)
+
+
+def test_sides_that_conflict_are_each_reported_and_nothing_is_named():
+    found = person("parallel", "coactive")
+    said = str(of_participant(found, "s"))
+    assert found.compatible == []
+    assert "SIC's shape allows parallel AND" in said
+    assert "positive conflict contrast allows coactive" in said
+
+
+@pytest.mark.parametrize(
+    ("kind", "architecture", "sign", "stopping"),
+    [("integral", "coactive", 1, None), ("separable", "serial_and", -1, "self_terminating")],
+)
+def test_the_published_logical_rule_participants(kind, architecture, sign, stopping):
+    own = [path for path in files("logical-rules") if kind in path.name]
+    analysis = sftlab.analyze(own, design=design_file(f"logical-rules-{kind}"))
+    assert list(analysis.participants["compatible"]) == [architecture] * 2
+    assert [each.architecture.no_side.stopping for each in analysis.findings.participants] == [stopping] * 2
+    assert (sign * analysis.classical.query("statistic == 'cz_conflict'")["value"] > 3).sum() == 2
+    for source in ("posterior", "empirical"):
+        assert sign * analysis.curves("conflict_contrast", source=source)["median"].median() > 0

@@ -1,8 +1,11 @@
 """Importing through REST."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import func, select, update
 
 from sftlab.services import analyses, upkeep
@@ -126,3 +129,126 @@ def test_an_imported_bundle_can_be_reopened(lab, client):
     imported = client.post(f"{API}/bundles", files={"bundle": ("bundle.zip", bundle)}).json()
     draft = client.post(f"{API}/analyses/{imported['id']}/draft").json()
     assert cells(stored(lab, client.post(f"{API}/drafts/{draft['id']}/confirm"))) == expected(STUDY)
+
+
+def save(client, draft, name="save", **cleaning):
+    entries = deepcopy(draft["entries"])
+    entries["design"]["cleaning"] |= cleaning
+    body = {"revision": draft["revision"], "save": name, "entries": entries}
+    return client.put(f"{API}/drafts/{draft['id']}/entries", json=body)
+
+
+def filter_of(*tests):
+    where = [{"column": column, "operator": operator, "values": values} for column, operator, values in tests]
+    return {"action": "remove", "where": where, "reason": None}
+
+
+GOOD = filter_of(("Subject", "is", ["01"]))
+
+
+@pytest.mark.parametrize(
+    ("cleaning", "faults", "used"),
+    [
+        ({"max_percentile": 20}, {"max_percentile": "This value must be more than 50."}, {}),
+        (
+            {"min_rt_ms": 500, "max_rt_ms": 400},
+            {"max_rt_ms": "The shortest RT must be below the longest."},
+            {"min_rt_ms": 500},
+        ),
+        (
+            {"practice": {"trials": 1.5, "per": []}},
+            {"practice.trials": "This value must be a whole number."},
+            {},
+        ),
+        (
+            {"filters": [filter_of(("RT", "<", ["x"]), ("RT", "is", [])), GOOD, filter_of((None, "is", []))]},
+            {
+                "filters.0.where.0": "Enter one number to compare with.",
+                "filters.0.where.1": "Choose or enter a value, or delete this line.",
+                "filters.2.where.0": "Choose a column, or delete this line.",
+            },
+            {"filters": [GOOD]},
+        ),
+    ],
+)
+def test_entries_that_cannot_be_used_are_kept_beside_the_design(client, cleaning, faults, used):
+    draft = start(client, STUDY)
+    path, plain = f"{API}/drafts/{draft['id']}", draft["design"]["cleaning"] | {"max_sd": 3}
+    save(client, draft, max_sd=3, **cleaning)
+    kept = client.patch(path, json={"name": "Only the name"}).json()
+    assert {".".join(map(str, each["path"][2:])): each["message"] for each in kept["faults"]} == faults
+    assert (kept["entries"]["design"]["cleaning"], kept["design"]["cleaning"]) == (
+        plain | cleaning,
+        plain | used,
+    )
+    assert client.get(f"{path}/design.json").status_code == client.post(f"{path}/confirm").status_code == 422
+    assert client.post(f"{path}/confirm", json={"design": kept["design"]}).status_code == 202
+
+
+def test_a_pattern_that_is_none_has_a_sentence(client):
+    design = {"participant": {"columns": "Subject", "pattern": "("}}
+    [fault] = start(client, STUDY, design=json.dumps(design))["faults"]
+    assert fault["path"] == ["design", "participant", "pattern"]
+    assert fault["message"].startswith("This pattern cannot be used.")
+
+
+@pytest.mark.parametrize(
+    ("entries", "status"),
+    [
+        ('{"design": 3, "options": [], "name": "a\\nb", "more": {}}', 200),
+        (
+            '{"design": {"channels": [1, {"columns": [[]]}], "cleaning": {"filters": [{}, {"where": 1}]}}}',
+            200,
+        ),
+        ('{"design": {"cleaning": {"min_accuracy": {}, "practice": {}}, "rules": {"codes": "x"}}}', 200),
+        ('{"name": NaN}', 422),
+        ('{"name": "\\ud800"}', 422),
+        (json.dumps({"design": dict.fromkeys(map(str, range(300)))}), 422),
+    ],
+)
+def test_no_entries_spoil_a_draft(client, entries, status):
+    path = f"{API}/drafts/{start(client, STUDY)['id']}"
+    body = f'{{"revision": 0, "save": "odd", "entries": {entries}}}'
+    answer = client.put(f"{path}/entries", content=body, headers={"Content-Type": "application/json"})
+    assert (answer.status_code, client.get(path).status_code) == (status, 200)
+
+
+@on_both_databases
+def test_of_requests_at_once_none_undoes_or_repeats_another(lab, client):
+    draft = start(client, STUDY)
+    path = f"{API}/drafts/{draft['id']}"
+    with ThreadPoolExecutor(4) as pool:
+        saves = list(pool.map(lambda n: save(client, draft, str(n), max_sd=n), range(1, 5)))
+        assert sorted(each.status_code for each in saves) == [200, 409, 409, 409]
+        kept = client.get(path).json()
+        assert kept["saves"] == [f"{kept['design']['cleaning']['max_sd']:g}"]
+
+        frames = [study(subjects=[name], seed=ord(name)) for name in "abcd"]
+        list(pool.map(lambda frame: client.post(f"{path}/files", files=parts(frame)), frames))
+        assert len(client.get(path).json()["preview"]["files"]) == 5
+
+        assert client.post(f"{path}/confirm", json={"revision": kept["revision"]}).status_code == 409
+        reopen = f"{API}/analyses/{client.post(f'{path}/confirm').json()['id']}/draft"
+        for address, body in ((reopen, None), (f"{API}/designs", {"name": "Ours", "design": {}})):
+            again = [pool.submit(client.post, address, params={"reuse": True}, json=body) for _ in range(4)]
+            [only] = {each.result().json()["id"] for each in again}
+            assert client.post(address, json=body).json()["id"] != only
+
+
+def test_one_of_two_files_with_the_same_name_can_be_left_out(client):
+    files = [("files", ("p.csv", frame.to_csv(index=False))) for frame in (study(seed=2), STUDY[:200])]
+    draft = client.post(f"{API}/drafts", files=files).json()
+    for file in draft["preview"]["files"]:
+        draft = save(client, draft, exclude_files=[file["name"]]).json()
+        assert draft["check"]["ledger"] == {"used": 452 - file["rows"], "excluded file": file["rows"]}
+
+
+def test_a_draft_of_release_1_0_0_opens_and_saves(lab, client):
+    path = f"{API}/drafts/{start(client, STUDY)['id']}"
+    with lab.sessions() as db:
+        design = {"version": 1, "cleaning": {"min_rt_ms": 400}}
+        db.execute(update(Draft).values(state={"source": None, "design": design, "options": {"seed": 3}}))
+        db.commit()
+    draft = save(client, client.get(path).json(), max_sd=3).json()
+    cleaning = draft["design"]["cleaning"]
+    assert (cleaning["min_rt_ms"], cleaning["max_sd"], draft["options"]["seed"]) == (400, 3, 3)

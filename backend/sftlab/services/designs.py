@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from sftlab.data.design import Design
+from sftlab.services.locks import lock
 from sftlab.services.refusals import NotFound
 from sftlab.store.models import SavedDesign, User
 
@@ -22,8 +23,12 @@ def find(db: Session, user: User, design_id: str) -> SavedDesign:
     raise NotFound("You have no saved design at this address.")
 
 
-def save(db: Session, user: User, name: str, design: Design) -> SavedDesign:
+def save(db: Session, user: User, name: str, design: Design, *, reuse: bool = False) -> SavedDesign:
+    """With `reuse`, saving the same design under the same name again adds nothing."""
     row = SavedDesign(owner_id=user.id, name=name, design=design.document())
+    if reuse:
+        lock(db, User, user.id)
+        row = next((each for each in saved(db, user) if (each.name, each.design) == (name, row.design)), row)
     db.add(row)
     db.commit()
     return row

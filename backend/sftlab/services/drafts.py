@@ -1,10 +1,12 @@
 """Imports that are not yet confirmed. A draft keeps the raw files, and an analysis never does."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 import pandas as pd
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from sftlab.analysis.options import Options
@@ -14,10 +16,14 @@ from sftlab.data.load import read
 from sftlab.data.mapping.standard import complete
 from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
+from sftlab.data.wizard import remap
 from sftlab.data.wizard.guess import guess
-from sftlab.errors import InputError
+from sftlab.data.wizard.namesakes import sparing_added, told_apart
+from sftlab.errors import InputError, Problem
 from sftlab.services import analyses, jobs
 from sftlab.services.broker import Broker
+from sftlab.services.entries import Fault, Held, restore
+from sftlab.services.locks import lock
 from sftlab.services.refusals import Conflict, NotFound
 from sftlab.settings import Settings
 from sftlab.store.database import erase_deleted
@@ -28,6 +34,27 @@ _ROWS = -1
 
 _GONE = "This import has been confirmed, discarded or has expired. Upload the files again."
 
+_SAVES = 50
+"""How many saves' names are kept, from which a page that got no answer learns whether its save arrived."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What is None stays as it is.
+
+    The import page also gives the `revision` that it shows, a name for this `save`, and the entries that are
+    `held` back. Its mapping follows the columns unasked, while a program's is guessed only on request.
+    """
+
+    design: Design | None = None
+    options: Options | None = None
+    name: str | None = None
+    uploads: Sequence[Upload] = ()
+    guess: bool = False
+    revision: int | None = None
+    save: str | None = None
+    held: list[Held] | None = None
+
 
 def design_of(draft: Draft) -> Design:
     return Design.load(draft.state["design"])
@@ -35,6 +62,35 @@ def design_of(draft: Draft) -> Design:
 
 def options_of(draft: Draft) -> Options:
     return Options.model_validate(draft.state["options"])
+
+
+def revision_of(draft: Draft) -> int:
+    return draft.state.get("revision", 0)
+
+
+def saves_of(draft: Draft) -> list[str]:
+    return draft.state.get("saves", [])
+
+
+def held_in(draft: Draft) -> list[Held]:
+    return [Held.model_validate(each) for each in draft.state.get("held", [])]
+
+
+def entries_of(draft: Draft) -> dict[str, Any]:
+    """All that the import page shows, usable or not."""
+    design, options = (part.model_dump(mode="json") for part in (design_of(draft), options_of(draft)))
+    return restore({"name": draft.name, "design": design, "options": options}, held_in(draft))
+
+
+def faults_of(draft: Draft) -> list[Fault]:
+    return [fault for each in reversed(held_in(draft)) for fault in each.faults]
+
+
+def require_settled(draft: Draft, *within: str) -> None:
+    """Without an entry that is held back, a design would not be the one that its maker sees."""
+    if faults := [fault for fault in faults_of(draft) if fault.path[: len(within)] == within]:
+        cause = "The entry {} on the import page is unfinished or refused."
+        raise InputError(Problem(cause.format(".".join(map(str, f.path))), f.message) for f in faults)
 
 
 def rows_of(db: Session, draft: Draft) -> Rows:
@@ -60,19 +116,28 @@ def create(
     db: Session, settings: Settings, user: User, uploads: list[Upload], design: Design | None
 ) -> tuple[Draft, Rows]:
     """Refuses only input past a limit, or with no table at all. Other problems are for the check to show."""
-    rows = gather(uploads, design.layout if design else Layout())
+    rows = told_apart(gather(uploads, design.layout if design else Layout()))
     if not rows.parts:
         raise InputError(rows.unread or "There are no files to read.")
     name = analyses.name_for([upload.name for upload in uploads])
     draft = _add(db, settings, user, name, rows, design or guess(rows, Layout()), Options())
-    _store(db, draft, uploads, 0)
+    _store(db, draft, uploads)
     db.commit()
     return draft, rows
 
 
-def reopen(db: Session, settings: Settings, user: User, analysis: AnalysisJob) -> tuple[Draft, Rows]:
-    """A draft with an analysis's rows and settings."""
+def reopen(
+    db: Session, settings: Settings, user: User, analysis: AnalysisJob, *, reuse: bool = False
+) -> tuple[Draft, Rows]:
+    """A draft with an analysis's rows and settings. With `reuse`, the one already begun, if there is one."""
     rows, design = _starting_point(analyses.dataset(db, analysis))
+    if reuse:
+        lock(db, User, user.id)
+        if begun := next(
+            (each for each in unfinished(db, user) if each.state["source"] == analysis.id), None
+        ):
+            db.commit()
+            return begun, rows_of(db, begun)
     options = Options.model_validate(analysis.request)
     draft = _add(db, settings, user, rerun_name(analysis), rows, design, options, source=analysis.id)
     db.commit()
@@ -128,50 +193,77 @@ def _remember(draft: Draft, settings: Settings, rows: Rows, design: Design, opti
     draft.expires = now() + timedelta(hours=settings.draft_hours)
 
 
-def _store(db: Session, draft: Draft, uploads: list[Upload], first: int) -> None:
-    for position, upload in enumerate(uploads, first):
+def _store(db: Session, draft: Draft, uploads: Sequence[Upload]) -> None:
+    last = db.scalar(select(func.max(DraftFile.position)).filter_by(draft_id=draft.id))
+    for position, upload in enumerate(uploads, 0 if last is None else last + 1):
         db.add(DraftFile(draft_id=draft.id, position=position, name=upload.name, data=upload.data))
 
 
-def change(
-    db: Session,
-    settings: Settings,
-    draft: Draft,
-    *,
-    design: Design | None = None,
-    options: Options | None = None,
-    name: str | None = None,
-    uploads: Sequence[Upload] = (),
-    guess_again: bool = False,
-) -> Rows:
+def change(db: Session, settings: Settings, draft: Draft, edit: Edit) -> Rows:
     """Save what the user has entered, whether or not it can be analysed yet."""
-    before = design_of(draft)
-    design = design or before
-    if draft.state["source"]:
-        _require_same_layout(before, design)
-        if uploads:
-            raise Conflict("Files cannot be added to a rerun. Upload them all as a new analysis.")
-    if uploads or design.layout != before.layout:
-        query = (
-            select(DraftFile.name, DraftFile.data).filter_by(draft_id=draft.id).where(DraftFile.position >= 0)
-        )
-        stored = [Upload(*file) for file in db.execute(query.order_by(DraftFile.position))]
-        rows = gather([*stored, *uploads], design.layout)
-        _store(db, draft, list(uploads), len(stored))
+    # Reading files is slow, so it is done with no lock, and again if another request got in first.
+    while True:
+        revision = revision_of(draft)
+        if edit.revision not in (None, revision):
+            raise Conflict("This import has been changed elsewhere since it was last read.")
+        before = rows_of(db, draft)
+        rows, design = _read_again(db, draft, before, edit)
+        design, state = _settled(draft, design, before, rows, edit)
+        if not lock(db, Draft, draft.id):
+            raise NotFound(_GONE)
+        db.refresh(draft)
+        if revision_of(draft) == revision:
+            break
+        db.commit()
+    if rows is not before:
+        _store(db, draft, edit.uploads)
         db.merge(DraftFile(draft_id=draft.id, position=_ROWS, name="", data=rows.dumps()))
-    else:
-        rows = rows_of(db, draft)
-    if guess_again:
-        kept = {name: getattr(design, name) for name in ("unit", "rules", "tasks", "cleaning")}
-        design = guess(rows, design.layout).model_copy(update=kept)
-    _remember(draft, settings, rows, design, options or options_of(draft))
-    draft.name = name or draft.name
+    saves = [*saves_of(draft), edit.save][-_SAVES:] if edit.save else saves_of(draft)
+    draft.state = draft.state | state | {"revision": revision + 1, "saves": saves}
+    _remember(draft, settings, rows, design, edit.options or options_of(draft))
+    draft.name = edit.name or draft.name
     db.commit()
     return rows
 
 
+def _read_again(db: Session, draft: Draft, before: Rows, edit: Edit) -> tuple[Rows, Design]:
+    """The rows as they were, unless there are more files or another layout."""
+    old = design_of(draft)
+    design = edit.design or old
+    if draft.state["source"]:
+        _require_same_layout(old, design)
+        if edit.uploads:
+            raise Conflict("Files cannot be added to a rerun. Upload them all as a new analysis.")
+    if not edit.uploads and design.layout == old.layout:
+        return before, design
+    query = select(DraftFile.name, DraftFile.data).filter_by(draft_id=draft.id).where(DraftFile.position >= 0)
+    stored = [Upload(*file) for file in db.execute(query.order_by(DraftFile.position))]
+    rows = gather([*stored, *edit.uploads], design.layout)
+    return told_apart(rows), sparing_added(design, before, rows) if edit.uploads else design
+
+
+def _settled(
+    draft: Draft, design: Design, before: Rows, rows: Rows, edit: Edit
+) -> tuple[Design, dict[str, Any]]:
+    """The design with what has to be guessed, and what the draft's state keeps beside it."""
+    shelf, held, given = draft.state.get("shelf", []), edit.held, design
+    if held is None:
+        replaced = [part for part in ("design", "options", "name") if getattr(edit, part)]
+        held = [each for each in held_in(draft) if each.path[0] not in replaced]
+    else:
+        design = given = remap.with_levels(design, design_of(draft), rows)
+    if edit.guess:
+        design = remap.guessed(design, rows)
+    elif edit.held is not None or (edit.uploads and not before.parts):
+        design, shelf = remap.followed(design, before, rows, shelf)
+    if design is not given:
+        held = [each for each in held if each.path[:2] not in [("design", key) for key in remap.MAPPING]]
+    return design, {"shelf": shelf, "held": [each.model_dump(mode="json") for each in held]}
+
+
 def confirm(db: Session, broker: Broker, user: User, draft: Draft, rows: Rows) -> AnalysisJob:
     """Queue the analysis and delete the raw files, in one transaction."""
+    require_settled(draft)
     dataset = read(rows, design=design_of(draft))
     _delete(db, draft)
     analysis = analyses.submit(db, broker, user, dataset, options_of(draft), name=draft.name)

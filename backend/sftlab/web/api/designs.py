@@ -1,8 +1,9 @@
 """Saved designs."""
 
 from datetime import datetime
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict
 
 from sftlab.data.design import Design
@@ -33,8 +34,13 @@ def list_designs(user: Member, db: Db, window: Paging) -> Paged[DesignOut]:
 
 
 @router.post("/designs", status_code=201)
-def save_design(body: DesignIn, user: Member, db: Db) -> DesignOut:
-    return DesignOut.model_validate(designs.save(db, user, body.name, body.design))
+def save_design(
+    body: DesignIn,
+    user: Member,
+    db: Db,
+    reuse: Annotated[bool, Query(description="Add nothing if this design is saved under this name.")] = False,
+) -> DesignOut:
+    return DesignOut.model_validate(designs.save(db, user, body.name, body.design, reuse=reuse))
 
 
 @router.get("/designs/{design_id}")

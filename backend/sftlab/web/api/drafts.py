@@ -1,10 +1,11 @@
 """Importing step by step: upload, map and check, then confirm. Also reruns, which need no upload."""
 
+import json
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from sftlab.analysis.options import Options
 from sftlab.data.design import Design
@@ -14,6 +15,7 @@ from sftlab.data.wizard.preview import Mapped, Preview, mapped, preview
 from sftlab.data.wizard.review import Review, review
 from sftlab.report.figures.curves import cell_style
 from sftlab.services import analyses, drafts, jobs
+from sftlab.services.entries import Fault, pattern_faults, sift
 from sftlab.store.models import AnalysisJob, Draft
 from sftlab.web.access import Db, Member, Services, view_as_member
 from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Input, Label, Paged, Paging
@@ -24,6 +26,8 @@ router = APIRouter(tags=["importing"])
 
 Group = Annotated[int, Query(ge=0, description="Which of the check's `groups` to give in detail.")]
 
+_ENTRIES_BYTES = 10**6
+
 
 class Changes(Input):
     """What is left out stays as it is. A design or options that are given replace the old ones whole."""
@@ -33,8 +37,30 @@ class Changes(Input):
     options: Options | None = None
 
 
-class DraftChanges(Changes):
+class Confirmation(Changes):
+    revision: int | None = Field(None, description="Refuse with 409 if the draft has another revision.")
+
+
+class DraftChanges(Confirmation):
     guess: bool = Field(False, description="Guess the mapping afresh, as after a change of layout.")
+
+
+class Save(Input):
+    revision: int = Field(description="The one that was edited. If the draft has another, the answer is 409.")
+    save: Label = Field(description="A name for this request, to look for in `saves` if no answer comes.")
+    entries: dict[str, Any] = Field(description="The draft's `entries`, with changes.")
+
+    @field_validator("entries")
+    @classmethod
+    def _storable(cls, entries: dict[str, Any]) -> dict[str, Any]:
+        """Refused entries are stored and sent back too, so they must at least be sound JSON."""
+        try:
+            size = len(json.dumps(entries, allow_nan=False, ensure_ascii=False).encode())
+        except ValueError:
+            raise ValueError("it holds a number or a character that cannot be stored") from None
+        if size > _ENTRIES_BYTES:
+            raise ValueError("it is too long")
+        return entries
 
 
 class DraftSummary(BaseModel):
@@ -48,6 +74,12 @@ class DraftOut(DraftSummary):
     rerun_of: str | None = Field(description="The analysis whose rows it has, in place of files.")
     design: Design
     options: Options
+    revision: int = Field(description="Raised by every change.")
+    saves: list[str] = Field(description="The names of the latest saves of `entries`.")
+    entries: dict[str, Any] = Field(
+        description="The `name`, `design` and `options` as the import page shows them, usable or not."
+    )
+    faults: list[Fault] = Field(description="The entries that must be settled before it can be confirmed.")
     preview: Preview
     mapped: Mapped
     check: Review
@@ -67,6 +99,10 @@ class DraftOut(DraftSummary):
             rerun_of=draft.state["source"],
             design=design,
             options=drafts.options_of(draft),
+            revision=drafts.revision_of(draft),
+            saves=drafts.saves_of(draft),
+            entries=drafts.entries_of(draft),
+            faults=drafts.faults_of(draft) + pattern_faults(design, rows),
             preview=preview(rows),
             mapped=mapped(rows, design),
             check=check,
@@ -112,16 +148,19 @@ def change_draft(
 ) -> DraftOut:
     """Save changes and check again. Problems with the data are in `check`, and do not stop the saving."""
     draft = drafts.find(db, user, draft_id)
-    rows = drafts.change(
-        db,
-        service.settings,
-        draft,
-        design=body.design,
-        options=body.options,
-        name=body.name,
-        guess_again=body.guess,
-    )
+    rows = drafts.change(db, service.settings, draft, drafts.Edit(**dict(body)))
     return DraftOut.of(request, draft, rows, group)
+
+
+@router.put("/drafts/{draft_id}/entries")
+def save_draft_entries(
+    request: Request, draft_id: str, body: Save, user: Member, db: Db, service: Services, group: Group = 0
+) -> DraftOut:
+    """Save as the import page does. What cannot be used is kept, and listed in `faults`."""
+    draft = drafts.find(db, user, draft_id)
+    usable, held = sift(Changes, body.entries)
+    edit = drafts.Edit(**dict(usable), revision=body.revision, save=body.save, held=held)
+    return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, edit), group)
 
 
 @router.post("/drafts/{draft_id}/files")
@@ -129,13 +168,16 @@ def add_draft_files(
     request: Request, draft_id: str, user: Member, db: Db, service: Services, files: Files
 ) -> DraftOut:
     draft = drafts.find(db, user, draft_id)
-    return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, uploads=uploads_of(files)))
+    edit = drafts.Edit(uploads=uploads_of(files))
+    return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, edit))
 
 
 @router.get("/drafts/{draft_id}/design.json", response_model=Design)
 def download_draft_design(draft_id: str, user: Member, db: Db) -> Response:
     """The design file, for `sftlab analyze --design`."""
-    text = drafts.design_of(drafts.find(db, user, draft_id)).dumps()
+    draft = drafts.find(db, user, draft_id)
+    drafts.require_settled(draft, "design")
+    text = drafts.design_of(draft).dumps()
     disposition = {"Content-Disposition": 'attachment; filename="design.json"'}
     return Response(text, media_type="application/json", headers=disposition)
 
@@ -147,21 +189,26 @@ def discard_draft(draft_id: str, user: Member, db: Db) -> None:
 
 @router.post("/drafts/{draft_id}/confirm", status_code=202)
 def confirm_draft(
-    request: Request, draft_id: str, user: Member, db: Db, service: Services, body: Changes | None = None
+    request: Request, draft_id: str, user: Member, db: Db, service: Services, body: Confirmation | None = None
 ) -> AnalysisOut:
     """Queue the analysis, and delete the draft with its raw files. A refusal keeps it, with the changes."""
-    draft, body = drafts.find(db, user, draft_id), body or Changes()
-    rows = drafts.change(
-        db, service.settings, draft, design=body.design, options=body.options, name=body.name
-    )
+    draft = drafts.find(db, user, draft_id)
+    rows = drafts.change(db, service.settings, draft, drafts.Edit(**dict(body or Confirmation())))
     return AnalysisOut.of(request, drafts.confirm(db, service.broker, user, draft, rows))
 
 
 @router.post("/analyses/{analysis_id}/draft", status_code=201)
-def reopen_analysis(request: Request, analysis_id: str, user: Member, db: Db, service: Services) -> DraftOut:
+def reopen_analysis(
+    request: Request,
+    analysis_id: str,
+    user: Member,
+    db: Db,
+    service: Services,
+    reuse: Annotated[bool, Query(description="Answer with your unfinished draft of it, if any.")] = False,
+) -> DraftOut:
     """Start a draft from the rows and settings of an analysis, which stays as it is."""
     analysis = view_as_member(service, db, user, analysis_id).analysis
-    return DraftOut.of(request, *drafts.reopen(db, service.settings, user, analysis))
+    return DraftOut.of(request, *drafts.reopen(db, service.settings, user, analysis, reuse=reuse))
 
 
 @router.post("/analyses/{analysis_id}/rerun", status_code=202)

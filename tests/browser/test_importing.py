@@ -6,62 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.import_page import add_filter, choose, enter, file_of, part, run, settled, start, step
 from tests.data import labs
 from tests.data.samples import study
 
 pytestmark = pytest.mark.slow
-
-expect.set_options(timeout=60_000)
-
-
-def settled(page):
-    page.wait_for_selector("#wizard[aria-busy=false]")
-
-
-def start(page, files):
-    page.goto("/import")
-    page.set_input_files("#upload input[type=file]", files)
-    settled(page)
-
-
-def file_of(frame):
-    return {"name": "study.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
-
-
-def step(page, name):
-    section = page.locator(f"#{name}")
-    if section.get_attribute("open") is None:
-        section.locator("> summary").click()
-    return section
-
-
-def part(page, name, title):
-    return step(page, name).get_by_role("group", name=title, exact=True)
-
-
-def choose(within, label, value):
-    within.get_by_role("combobox", name=re.compile(rf"^{re.escape(label)}(?![\w.])")).first.select_option(
-        value
-    )
-    settled(within.page)
-
-
-def enter(within, label, value):
-    within.get_by_label(label).fill(str(value))
-    within.page.keyboard.press("Tab")
-    settled(within.page)
-
-
-def add_filter(page, **tests):
-    cleaning = step(page, "cleaning")
-    cleaning.get_by_role("button", name="Add a filter").click()
-    box = cleaning.locator(".filter").last
-    for place, (column, value) in enumerate(tests.items()):
-        if place:
-            box.get_by_role("button", name="And…").click()
-        choose(box.locator(".test").last, "Column", column)
-        box.locator(".test").last.get_by_label(value, exact=True).check()
-    settled(page)
 
 
 def shown_counts(page):
@@ -75,17 +24,6 @@ def shown_counts(page):
         for cell, text in zip(head[2:-1], row[2:-1], strict=True)
         if text.strip() != "–"
     }
-
-
-def run(page, server, model="none"):
-    choose(step(page, "settings"), "Model", model)
-    page.get_by_role("button", name="Run the analysis").click()
-    page.wait_for_url("**/analyses/*")
-    analysis_id = page.url.split("?")[0].rpartition("/")[2]
-    server.wait(analysis_id)
-    # The page reloads when its job ends, which would cancel a click made before then.
-    page.wait_for_selector("#result")
-    return server.http.get(f"/api/v1/analyses/{analysis_id}").json()
 
 
 def test_six_columns_need_one_confirmation_and_can_be_rerun(page, server):
@@ -160,6 +98,7 @@ def audiovisual(page):
     enter(part(page, "columns", "Condition"), re.compile("^Name"), "OR")
     for label, value in (("Practice trials", 16), ("Shortest RT", 100), ("Longest RT", 1000)):
         enter(step(page, "cleaning"), label, value)
+    choose(step(page, "cleaning"), "Trials that are too slow", "remove")
 
 
 def word_pairs(page):

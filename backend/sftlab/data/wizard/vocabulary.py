@@ -5,6 +5,7 @@ from typing import get_args
 from sftlab.core.cells import MIN_TRIALS, Rule
 from sftlab.core.tasks import Task
 from sftlab.data.design import FILE, MAX_CHANNELS, Level, Operator, Outcome, TrimWithin
+from sftlab.data.mapping.instructions import NAMED_RULES
 from sftlab.data.mapping.responses import UNIT_NAMES
 
 _ANSWERS: list[tuple[Task | None, Rule | None, str]] = [
@@ -24,8 +25,11 @@ VOCABULARY = {
     "outcomes": [outcome for outcome in get_args(Outcome) if outcome != "remove"],
     "operators": get_args(Operator),
     "trimWithin": get_args(TrimWithin),
+    "slow": [("censor", "Keep as censored"), ("remove", "Remove")],
+    "duplicates": [("", "Choose…"), ("remove", "Remove them"), ("keep", "Keep them")],
     "units": list(UNIT_NAMES.items()),
     "tasks": [{"task": task, "rule": rule, "text": text} for task, rule, text in _ANSWERS],
+    "namedRules": NAMED_RULES,
     "file": FILE,
     "minCorrect": MIN_TRIALS,
     "maxChannels": MAX_CHANNELS,

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from sftlab.analysis.options import Options
 from sftlab.data import limits
 from sftlab.data.wizard.vocabulary import VOCABULARY
-from sftlab.services import designs, drafts
+from sftlab.services import designs, drafts, jobs
 from sftlab.web.access import Db, Member, Services, view_as_member
 from sftlab.web.templating import render
 
@@ -42,6 +42,8 @@ def wizard_page(request: Request, draft_id: str, user: Member, db: Db) -> Respon
         "importing/wizard.html",
         draft=draft,
         vocabulary=VOCABULARY,
-        options=drafts.options_of(draft).model_dump(),
-        fields=Options.model_json_schema()["properties"],
+        resumed=bool(draft.state["source"] and drafts.revision_of(draft)),
+        # As pairs, since a template sorts the keys of what it writes as JSON.
+        options=list(Options.model_json_schema()["properties"].items()),
+        longest_name=jobs.MAX_NAME,
     )

@@ -3,6 +3,7 @@
 import { el, showError } from "../api.js";
 import { survivors, swatch } from "./charts.js";
 import { count, counted, button, fold, scrolling, table, vocabulary } from "./controls.js";
+import { merge } from "./merge.js";
 
 const MOST_GROUPS = 100;
 
@@ -10,31 +11,66 @@ const heading = (text, className = "") => el("th", { scope: "col", class: classN
 const number = (...content) => el("td", { class: "number" }, ...content);
 const list = (items) => el("ul", { class: "sign" }, items.map((item) => el("li", {}, item)));
 
-export function status({ check, design }) {
-  const { problems, groups, ledger } = check;
-  const box = el("div", { class: "notice success" });
-  if (problems.length) {
-    const [{ file, row, cause, remedy }] = problems;
-    const place = [file, row && `row ${row}`].filter(Boolean).join(", ");
-    box.className = "";
-    showError(box, { problems, message: `${place ? `${place}: ` : ""}${cause} ${remedy}` });
-  } else {
-    const distinct = (name) => counted(new Set(groups.map((group) => group[name])).size, name);
-    box.append(el("strong", {}, "Ready. "), `${counted(ledger.used, "trial")} of ${distinct("participant")} in ${distinct("condition")}.`);
-  }
-  const suggestions = check.suggestions.map(({ finding, action, cleaning }) =>
-    el("div", { class: "notice" }, el("p", {}, finding), button(action, () => (design.cleaning = cleaning))),
-  );
-  return [box, check.warnings.map((text) => el("p", { class: "notice warning" }, text)), suggestions];
+function problemBox(problems) {
+  const [{ file, row, cause, remedy }] = problems;
+  const place = [file, row && `row ${row}`].filter(Boolean).join(", ");
+  const box = el("div", { "data-key": "problems" });
+  showError(box, { problems, message: `${place ? `${place}: ` : ""}${cause} ${remedy}` });
+  return box;
 }
 
-export function account({ check: { ledger, notes } }) {
+/** `shown` are the faults that stand beside a control. A list that is too long has none. */
+function faultBox(faults, shown) {
+  const link = ({ title, show }) => el("button", { type: "button", class: "quiet", onclick: show }, title);
+  const items = shown.length ? shown.map((fault) => [link(fault), `: ${fault.message}`]) : faults.map(({ message }) => message);
+  const lead = el("p", {}, el("strong", {}, "Not ready. "), `The check leaves out ${items.length > 1 ? "these entries" : "this entry"}:`);
+  return el("div", { class: "notice error", "data-key": "faults" }, lead, list(items));
+}
+
+function readyBox({ groups, ledger, censored }) {
+  const distinct = (name) => counted(new Set(groups.map((group) => group[name])).size, name);
+  return el(
+    "div",
+    { class: "notice success", "data-key": "ready" },
+    el("strong", {}, "Ready. "),
+    `${counted(ledger.used, "trial")} of ${distinct("participant")} in ${distinct("condition")}.`,
+    censored > 0 && ` ${count(censored)} of the trials ${censored > 1 ? "are" : "is"} censored: known only to be slower than a deadline or limit.`,
+  );
+}
+
+function otherTab(store) {
+  const held = store.clashes.length ? " Where both tabs changed the same entry, this tab's holds." : "";
+  const text = `This import was also changed in another tab. Those changes are now shown here.${held}`;
+  const dismiss = el("button", { type: "button", class: "small", onclick: () => store.dismissClashes() }, "Dismiss");
+  return el("div", { class: "notice warning", "data-key": "tabs" }, el("p", {}, text), dismiss);
+}
+
+export function status({ check, design, checked, faults }, shownFaults, store) {
+  const suggestions = check.suggestions.map(({ finding, action, cleaning }) => {
+    // It was made for the design that was checked, and more may have been entered since.
+    const follow = () => (design.cleaning = merge(checked.cleaning, structuredClone(cleaning), design.cleaning));
+    return el("div", { class: "notice", "data-key": action }, el("p", {}, finding), button(action, follow));
+  });
+  const behind = store.failure && store.unsaved;
+  return [
+    behind && el("p", { class: "notice warning", "data-key": "behind" }, "Your latest changes are not saved, so this check is of the design before them."),
+    store.clashes && otherTab(store),
+    faults.length > 0 && faultBox(faults, shownFaults),
+    check.problems.length > 0 && problemBox(check.problems),
+    !behind && !faults.length && !check.problems.length && readyBox(check),
+    check.warnings.map((text) => el("p", { class: "notice warning" }, text)),
+    suggestions,
+  ];
+}
+
+export function account({ check: { ledger, notes, censored } }) {
   const row = (name, rows) => el("tr", {}, el("th", { scope: "row" }, name), number(count(rows)));
   const entries = Object.entries(ledger);
+  const rows = entries.map(([reason, rows]) => row(reason === "used" && censored ? `used, ${count(censored)} as censored` : reason, rows));
   const total = row("All rows", entries.reduce((sum, [, rows]) => sum + rows, 0));
   const head = [heading("Where the rows went"), heading("Rows", "number")];
   return [
-    entries.length > 0 && table("ledger", head, entries.map(([reason, rows]) => row(reason, rows)), total),
+    entries.length > 0 && table("ledger", head, rows, total),
     notes.length > 3 ? fold(counted(notes.length, "note"), list(notes)) : notes.length > 0 && list(notes),
   ];
 }

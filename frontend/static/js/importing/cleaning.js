@@ -2,48 +2,39 @@
 
 import { el } from "../api.js";
 import * as ui from "./controls.js";
+import { mark } from "./marks.js";
+import { names } from "./names.js";
 
-const OPERATORS = ui.pairs(ui.vocabulary.operators);
-const SLOW = [["censor", "Keep as censored"], ["remove", "Remove"]];
-const isComplete = ({ column, values }) => column && values.length;
-const newTest = () => ({ column: "", operator: "is", values: [] });
-
-/** The cleaning without the tests that are still being written, which the server would refuse. */
-export function finished(cleaning) {
-  return {
-    ...cleaning,
-    filters: cleaning.filters.filter(({ where }) => where.every(isComplete)),
-    timeouts: { ...cleaning.timeouts, codes: cleaning.timeouts.codes.filter(isComplete) },
-  };
-}
-
-export function hasUnfinished({ filters, timeouts }) {
-  return ![...timeouts.codes, ...filters.flatMap(({ where }) => where)].every(isComplete);
-}
+const { operators, slow: SLOW, duplicates: DUPLICATES, trimWithin, file } = ui.vocabulary;
+const newTest = () => ({ column: null, operator: "is", values: [] });
+const compares = (operator) => /[<>]/.test(operator);
 
 function valuesControl(test, column) {
   if (column && column.distinct <= column.examples.length && test.operator.startsWith("is")) {
-    return ui.choices("Values", [...new Set([...column.examples.toSorted(), ...test.values])], test.values);
+    return ui.choices("Values", column.examples.toSorted(), test.values);
   }
-  const several = !/[<>]/.test(test.operator);
+  const several = !compares(test.operator);
   const set = (text) => {
-    const values = (several ? text.split(",") : [text]).map((value) => value.trim()).filter(Boolean);
+    const values = several ? ui.listed(text) : [text].filter(Boolean);
     test.values = values.map((value) => (value === ui.shown("") ? "" : value));
   };
   const placeholder = several ? "values with commas between, or (empty)" : "a number";
   return ui.textInput(test.values.map(ui.shown).join(", "), set, { "aria-label": "Values", placeholder });
 }
 
-function testRow(preview, test, remove) {
-  const setColumn = (column) => Object.assign(test, { column, values: [] });
-  const setOperator = (operator) => Object.assign(test, { operator, values: /[<>]/.test(operator) ? [] : test.values });
+function testRow(preview, title, test, remove) {
+  // Values that were ticked belong to their column. Those typed before one was chosen are kept.
+  const setColumn = (column) => Object.assign(test, { column: column || null, values: test.column ? [] : test.values });
+  const column = ui.columnSelect(preview, test.column, setColumn, "Choose a column…", { "aria-label": "Column" });
+  const values = valuesControl(test, ui.findColumn(preview, test.column));
   return el(
     "div",
-    { class: "row test" },
-    ui.columnSelect(preview, test.column, setColumn, "Choose a column…", { "aria-label": "Column" }),
-    ui.select(OPERATORS, test.operator, setOperator, { "aria-label": "Comparison" }),
-    valuesControl(test, ui.findColumn(preview, test.column)),
+    { class: "row test", "data-key": "test" },
+    column,
+    ui.select(ui.pairs(operators), test.operator, (operator) => (test.operator = operator), { "aria-label": "Comparison" }),
+    values,
     ui.button("Delete", remove, { class: "small quiet" }),
+    mark(test.column ? values : column, title, test),
   );
 }
 
@@ -52,82 +43,93 @@ function filterBox(preview, filters, filter, index) {
     filter.where.splice(place, 1);
     if (!filter.where.length) filters.splice(index, 1);
   }
+  const title = `Filter ${index + 1}`;
   const actions = [["remove", "Remove rows where"], ["keep", "Keep only rows where"]];
-  const reason = { "aria-label": "Reason", placeholder: "Reason (optional)" };
+  const look = { "aria-label": "Reason", placeholder: "Reason (optional)" };
+  const reason = ui.textInput(filter.reason, (text) => (filter.reason = text || null), look);
   return el(
     "div",
-    { class: "filter stack", role: "group", "aria-label": `Filter ${index + 1}` },
+    { class: "filter stack", role: "group", "aria-label": title, "data-key": "filter" },
     el(
       "div",
       { class: "row" },
       ui.select(actions, filter.action, (action) => (filter.action = action), { "aria-label": "Action" }),
-      ui.textInput(filter.reason, (text) => (filter.reason = text || null), reason),
+      reason,
+      mark(reason, title, filter, "reason"),
     ),
-    filter.where.map((test, place) => testRow(preview, test, () => remove(place))),
+    filter.where.map((test, place) => testRow(preview, title, test, () => remove(place))),
     el("div", {}, ui.button("And…", () => filter.where.push(newTest()))),
   );
 }
 
 function practiceFields(preview, cleaning) {
   const { practice } = cleaning;
-  const set = (trials) => (cleaning.practice = trials ? { trials, per: practice?.per ?? [ui.vocabulary.file] } : null);
-  const setPer = (name) => (practice.per = name ? [name] : []);
+  const set = (trials) => (cleaning.practice = trials ? { trials, per: practice?.per ?? [file] } : null);
+  const again = (name, index) => {
+    const setPer = (name) => practice.per.splice(index, 1, ...(name ? [name] : []));
+    return ui.field(index ? "And at each" : "Again at each", ui.columnSelect(preview, name, setPer, index ? "Nothing" : "Only once"));
+  };
   return ui.fields(
-    ui.field("Practice trials", ui.numberInput(practice?.trials, set, { step: 1 }), "Removed from each participant's start."),
-    practice && ui.field("Again at each", ui.columnSelect(preview, practice.per[0], setPer, "Only once")),
+    ui.field("Practice trials", ui.numberInput(practice?.trials, set), "Removed from each participant's start.", [practice, "trials"]),
+    practice && (practice.per.length ? practice.per : [""]).map(again),
   );
+}
+
+function accuracyFloor(cleaning) {
+  const scaled = (value, factor) => (typeof value === "number" ? +(value * factor).toPrecision(12) : value);
+  const input = ui.numberInput(scaled(cleaning.min_accuracy, 100), (value) => (cleaning.min_accuracy = scaled(value, 0.01)));
+  return ui.field("Accuracy floor (%)", input, "Below it, a participant's condition is removed.", [cleaning, "min_accuracy"]);
+}
+
+function gist({ ledger, censored }) {
+  if (!("used" in ledger)) return "";
+  const removed = Object.values(ledger).reduce((sum, rows) => sum + rows, 0) - ledger.used;
+  return `${removed ? `${ui.counted(removed, "row")} not used` : "nothing removed"}${censored ? `, ${ui.count(censored)} censored` : ""}`;
 }
 
 export function cleaning({ design, preview, mapped, check }) {
   const { cleaning } = design;
   const { filters, timeouts } = cleaning;
-  const number = (title, holder, name, hint) =>
-    ui.field(title, ui.numberInput(holder[name], (value) => (holder[name] = value)), hint);
-  const choice = (title, holder, name, choices) =>
-    ui.field(title, ui.select(choices, holder[name], (value) => (holder[name] = value || null)));
-  const percent = cleaning.min_accuracy && +(100 * cleaning.min_accuracy).toFixed(4);
-  const floor = ui.numberInput(percent, (value) => (cleaning.min_accuracy = value && value / 100), { max: 100 });
-  const named = mapped.participant.map(({ meaning }) => meaning).filter(Boolean);
-  const participants = [...new Set([...named, ...cleaning.exclude_participants])];
-  const removed = Object.values(check.ledger).reduce((sum, rows) => sum + rows, 0) - check.ledger.used;
-  const duplicates = [["", "Choose…"], ["remove", "Remove them"], ["keep", "Keep them"]];
-  const repeated = preview.files.some(({ repeats }) => repeats);
+  const repeated = cleaning.duplicates || preview.files.some(({ repeats }) => repeats);
+  const code = (test, index) => testRow(preview, `Timeout code ${index + 1}`, test, () => timeouts.codes.splice(index, 1));
+  const censoring = "A censored trial counts only as slower than the limit. Removing slow trials distorts the curves.";
   return {
-    gist: Number.isNaN(removed) ? "" : removed ? `${ui.counted(removed, "row")} not used` : "nothing removed",
+    gist: gist(check),
     body: [
       ui.part(
         "Rows",
         filters.map((filter, index) => filterBox(preview, filters, filter, index)),
         el("div", {}, ui.button("Add a filter", () => filters.push({ action: "remove", where: [newTest()], reason: null }))),
         practiceFields(preview, cleaning),
-        repeated ? ui.fields(choice("Rows that repeat another file", cleaning, "duplicates", duplicates)) : null,
+        repeated && ui.fields(ui.choiceField("Rows that repeat another file", cleaning, "duplicates", DUPLICATES)),
       ),
       ui.part(
         "Timeouts",
-        timeouts.codes.map((test, index) => testRow(preview, test, () => timeouts.codes.splice(index, 1))),
+        timeouts.codes.map(code),
         el("div", {}, ui.button("Add a timeout code", () => timeouts.codes.push(newTest()))),
         ui.fields(
-          number("Deadline (ms)", timeouts, "deadline_ms", "An RT this long or longer is a timeout."),
-          choice("What to do with them", timeouts, "action", SLOW),
+          ui.numberField("Deadline (ms)", timeouts, "deadline_ms", "An RT this long or longer is a timeout."),
+          ui.choiceField("What to do with them", timeouts, "action", SLOW),
         ),
       ),
       ui.part(
         "RT limits",
         ui.fields(
-          number("Shortest RT (ms)", cleaning, "min_rt_ms"),
-          number("Longest RT (ms)", cleaning, "max_rt_ms"),
-          number("Lowest percentile", cleaning, "min_percentile"),
-          number("Highest percentile", cleaning, "max_percentile"),
-          number("SDs from the mean", cleaning, "max_sd"),
-          choice("Trials that are too slow", cleaning, "slow_trials", SLOW),
-          choice("Percentiles and SDs of each", cleaning, "trim_within", ui.pairs(ui.vocabulary.trimWithin)),
+          ui.numberField("Shortest RT (ms)", cleaning, "min_rt_ms"),
+          ui.numberField("Longest RT (ms)", cleaning, "max_rt_ms"),
+          ui.choiceField("Trials that are too slow", cleaning, "slow_trials", SLOW),
+          ui.numberField("Lowest percentile", cleaning, "min_percentile"),
+          ui.numberField("Highest percentile", cleaning, "max_percentile"),
+          ui.numberField("SDs from the mean", cleaning, "max_sd"),
+          ui.choiceField("Percentiles and SDs of each", cleaning, "trim_within", ui.pairs(trimWithin)),
         ),
+        el("small", {}, censoring),
       ),
       ui.part(
         "Participants",
-        ui.fields(ui.field("Accuracy floor (%)", floor, "Below it, a participant's condition is removed.")),
+        ui.fields(accuracyFloor(cleaning)),
         el("small", {}, "Exclude:"),
-        ui.choices("Participants to exclude", participants, cleaning.exclude_participants),
+        ui.choices("Participants to exclude", names(design.participant, mapped.participant), cleaning.exclude_participants),
       ),
     ],
   };

@@ -1,6 +1,7 @@
 // The wizard's controls. Each changes the design in its handler; the wizard then saves it and redraws.
 
 import { el } from "../api.js";
+import { mark } from "./marks.js";
 
 /** The level names and limits that the server works with. */
 export const vocabulary = JSON.parse(document.getElementById("wizard").dataset.vocabulary);
@@ -10,35 +11,14 @@ export const count = (number) => number.toLocaleString("en");
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const shown = (value) => (value === "" ? "(empty)" : value);
 
-/** Make `target`'s children like `fresh`, in place, so that focus, typing and open folds survive a redraw. */
-export function redraw(target, fresh) {
-  fresh = fresh.flat(2).filter(Boolean);
-  fresh.forEach((node, index) => {
-    const old = target.childNodes[index];
-    if (!old) target.append(node);
-    else if (old.nodeName !== node.nodeName || old.type !== node.type) old.replaceWith(node);
-    else if (node.nodeType === Node.TEXT_NODE) old.data = node.data;
-    else update(old, node);
-  });
-  while (target.childNodes.length > fresh.length) target.lastChild.remove();
-}
+/** Values with commas between. */
+export const listed = (text) => text.split(",").map((value) => value.trim()).filter(Boolean);
 
-function update(old, node) {
-  const { value, checked } = node;
-  for (const name of old.getAttributeNames()) {
-    if (name !== "open" && !node.hasAttribute(name)) old.removeAttribute(name);
-  }
-  for (const { name, value } of node.attributes) {
-    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  }
-  Object.assign(old, { onchange: node.onchange, onclick: node.onclick });
-  redraw(old, [...node.childNodes]);
-  if (node.type === "checkbox") old.checked = checked;
-  else if (node.matches("select") || (node.matches("input") && old !== document.activeElement)) old.value = value;
-}
-
-export function field(title, control, hint) {
-  return el("label", { class: "field" }, el("span", {}, title), control, hint ? el("small", {}, hint) : null);
+/** `entry` is the object and the key that the control edits, for a sentence about its value. */
+export function field(title, control, hint, entry = []) {
+  const name = [title].flat()[0];
+  const small = hint ? el("small", {}, hint) : null;
+  return el("label", { class: "field", "data-key": name }, el("span", {}, title), control, mark(control, name, ...entry), small);
 }
 
 /** `choices` are pairs of a value and its text. */
@@ -50,24 +30,37 @@ export function select(choices, value, set, properties = {}) {
 }
 
 export function textInput(value, set, properties = {}) {
-  return el("input", { ...properties, value: value ?? "", onchange: ({ target }) => set(target.value.trim()) });
+  const text = String(value ?? "");
+  const onchange = ({ target }) => target.value.trim() !== text && set(target.value.trim());
+  return el("input", { autocomplete: "off", ...properties, value: text, onchange });
 }
 
+/** Text that is not a number is passed on as it is, to be kept and refused. A browser's number field would drop it. */
 export function numberInput(value, set, properties = {}) {
-  const parsed = (text) => set(text === "" ? null : Number(text));
-  return textInput(value, parsed, { type: "number", step: "any", min: 0, ...properties });
+  const isNumber = (text) => /^[-+]?\d*\.?\d*(e[-+]?\d+)?$/i.test(text) && Number.isFinite(Number(text));
+  const parsed = (text) => set(text === "" ? null : isNumber(text) ? Number(text) : text);
+  return textInput(value, parsed, { inputMode: "decimal", ...properties });
 }
 
-export function checkbox(title, checked, set) {
+export function numberField(title, holder, key, hint, properties) {
+  return field(title, numberInput(holder[key], (value) => (holder[key] = value), properties), hint, [holder, key]);
+}
+
+/** The choice whose value is "" stands for null. */
+export function choiceField(title, holder, key, choices, hint) {
+  return field(title, select(choices, holder[key], (value) => (holder[key] = value || null)), hint, [holder, key]);
+}
+
+export function checkbox(title, checked, set, hint) {
   const box = el("input", { type: "checkbox", checked, onchange: ({ target }) => set(target.checked) });
-  return el("label", { class: "check" }, box, el("span", {}, title));
+  return el("label", { class: "check" }, box, el("span", {}, title, hint && el("small", {}, hint)));
 }
 
-/** Checkboxes that add values to a list and take them out. */
+/** Checkboxes that add values to a list and take them out. Whatever is in the list has one. */
 export function choices(title, values, list, text = shown) {
-  const toggle = (value) => (on) => (on ? list.push(value) : list.splice(list.indexOf(value), 1));
-  const boxes = values.map((value) => checkbox(text(value), list.includes(value), toggle(value)));
-  return el("div", { class: "choices", role: "group", "aria-label": title }, boxes);
+  const toggle = (value) => (on) => list.splice(0, list.length, ...list.filter((each) => each !== value), ...(on ? [value] : []));
+  const boxes = [...new Set([...values, ...list])].map((value) => checkbox(text(value), list.includes(value), toggle(value)));
+  return el("div", { class: "choices", role: "group", "aria-label": title, "data-key": title }, boxes);
 }
 
 export function button(text, act, properties = {}) {
@@ -79,25 +72,25 @@ export function button(text, act, properties = {}) {
 }
 
 export function fold(title, ...children) {
-  return el("details", {}, el("summary", {}, title), el("div", { class: "stack" }, children.flat()));
+  return el("details", {}, el("summary", {}, title), el("div", { class: "stack" }, children.flat(2)));
 }
 
 export function part(title, ...children) {
   const heading = el("h3", {}, title);
-  return el("div", { class: "part stack", role: "group", "aria-label": title }, heading, children.flat());
+  return el("div", { class: "part stack", role: "group", "aria-label": title, "data-key": title }, heading, children.flat());
 }
 
-export const fields = (...children) => el("div", { class: "fields" }, children.flat());
+export const fields = (...children) => el("div", { class: "fields", "data-key": "fields" }, children.flat());
 
 /** A choice among the files' columns, each shown with its first values. */
 export function columnSelect({ columns }, name, set, none, properties = {}) {
-  const listed = columns.map(({ name, examples, distinct }) => {
+  const choices = columns.map(({ name, examples, distinct }) => {
     const sample = examples.slice(0, 3).map(shown).join(", ");
     return [name, `${name}: ${sample.slice(0, 32)}${distinct > 3 || sample.length > 32 ? "…" : ""}`];
   });
   const found = findColumn({ columns }, name)?.name;
-  if (name && !found) listed.unshift([name, `${name} (not in these files)`]);
-  return select(none ? [["", none], ...listed] : listed, found ?? name, set, properties);
+  if (name && !found) choices.unshift([name, `${name} (not in these files)`]);
+  return select(none ? [["", none], ...choices] : choices, found ?? name, set, properties);
 }
 
 /** Design files name columns in any case and spacing, as the server's `fold` allows. */
@@ -112,5 +105,5 @@ export function table(className, head, rows, foot) {
 }
 
 export function scrolling(title, content, className = "") {
-  return el("div", { class: `scroll ${className}`, tabIndex: 0, role: "region", "aria-label": title }, content);
+  return el("div", { class: `scroll ${className}`, "data-key": title, tabIndex: 0, role: "region", "aria-label": title }, content);
 }

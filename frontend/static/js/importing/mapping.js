@@ -1,13 +1,12 @@
-// The steps that say what the files mean. Each gives its one-line gist and its body.
+// The steps that say what the columns mean. Each gives its one-line gist and its body.
 
 import { el } from "../api.js";
-import { histogram } from "./charts.js";
 import * as ui from "./controls.js";
+import { sameSource } from "./merge.js";
+import { nameOf, names, rename } from "./names.js";
 
 const LEVELS = ui.pairs(ui.vocabulary.levels);
 const OUTCOMES = ui.pairs(ui.vocabulary.outcomes);
-const UNITS = ui.vocabulary.units;
-const TASKS = ui.vocabulary.tasks;
 const ONE_SESSION = " one session";
 const PARTS = [
   ["", "The whole value"],
@@ -21,56 +20,13 @@ const PARTS = [
   ["([A-Za-z]*\\d+)", "The first ID, such as P12"],
 ];
 
+const newSource = () => ({ columns: [], pattern: null, fill: false });
 const described = ({ columns }) => columns.join(" + ");
 
-function usedColumns({ participant, condition, session, accuracy, channels, rt }) {
-  return [rt, accuracy.answer, ...[participant, condition, session, accuracy, ...channels].flatMap((text) => text?.columns ?? [])];
-}
-
-export function files({ design, preview, rerun_of }, actions) {
-  const excluded = design.cleaning.exclude_files;
-  const used = usedColumns(design).map((name) => ui.findColumn(preview, name));
-  const columns = preview.columns.slice(0, preview.head[0]?.length ?? preview.columns.length);
-  const look = (index) => ({ class: used.includes(columns[index]) ? "used" : "" });
-  const head = columns.map(({ name }, index) => el("th", { scope: "col", ...look(index) }, name));
-  const rows = preview.head.map((row) => el("tr", {}, row.map((cell, index) => el("td", look(index), cell))));
-  const about = new Map(preview.files.map((file) => [file.name, file]));
-
-  function fileText(name) {
-    const { rows, repeats } = about.get(name);
-    const size = rows === null ? "not readable" : ui.counted(rows, "row");
-    return `${name} (${size}${repeats ? `, repeats ${repeats}` : ""})`;
-  }
-
-  function setHeader(row) {
-    design.layout.header_row = row;
-    actions.guessAgain();
-  }
-
-  const more = el("input", { type: "file", multiple: true, onchange: ({ target }) => actions.addFiles(target) });
-  const header = ui.numberInput(design.layout.header_row, setHeader, { step: 1, placeholder: "automatic" });
-  const sheets = preview.sheets.length > 0 && [
-    el("p", { class: "muted" }, "Sheets or variables to read. With none ticked, all that have the main one's columns."),
-    ui.choices("Sheets", preview.sheets, design.layout.sheets),
-  ];
-  return {
-    gist: `${ui.counted(preview.files.length, "file")}, ${ui.counted(preview.rows, "row")}`,
-    body: [
-      ui.scrolling("The first rows", ui.table("preview", head, rows)),
-      el("small", {}, rerun_of ? "These are the columns that the analysis kept." : "The first rows. Shaded columns are mapped."),
-      ui.fold("Leave files out", ui.choices("Files to leave out", [...about.keys()], excluded, fileText)),
-      !rerun_of &&
-        ui.fold(
-          "Add files, or change how they are read",
-          ui.fields(ui.field("More files", more), ui.field("Header row", header, "0 if there is none.")),
-          sheets,
-          el("div", {}, ui.button("Guess the mapping again", actions.guessAgain)),
-        ),
-    ],
-  };
-}
-
-/** The controls of a part of the design that takes text from columns. `reset` forgets the old values' meanings. */
+/**
+ * The controls of a part of the design that takes text from columns. `reset` forgets the old values' meanings.
+ * `none` is what choosing no column means, or else a picker to use for the first column.
+ */
 function source(preview, text, none, reset, ...extra) {
   function setColumn(index) {
     return (name) => {
@@ -85,7 +41,7 @@ function source(preview, text, none, reset, ...extra) {
     reset();
   }
 
-  const first = ui.field("Column", ui.columnSelect(preview, text.columns[0], setColumn(0), none));
+  const first = ui.field("Column", none instanceof Node ? none : ui.columnSelect(preview, text.columns[0], setColumn(0), none));
   if (!text.columns.length) return [ui.fields(first, ...extra)];
   const joined = (name, index) => ui.field("Joined with", ui.columnSelect(preview, name, setColumn(index), "Nothing"));
   const own = PARTS.some(([pattern]) => pattern === (text.pattern ?? "")) ? [] : [[text.pattern, "A pattern"]];
@@ -100,7 +56,7 @@ function source(preview, text, none, reset, ...extra) {
       "Join columns, or use a pattern",
       ui.fields(
         joined("", text.columns.length),
-        ui.field("Pattern", ui.textInput(text.pattern, setPattern), "A regular expression; its first group is kept."),
+        ui.field("Pattern", ui.textInput(text.pattern, setPattern), "A regular expression; its first group is kept.", [text, "pattern"]),
       ),
       ui.checkbox("An empty cell repeats the one above it", text.fill, (on) => (text.fill = on)),
     ),
@@ -109,9 +65,13 @@ function source(preview, text, none, reset, ...extra) {
 
 const valueTitle = ({ value, rows }) => [ui.shown(value), " ", el("small", {}, ui.counted(rows, "row"))];
 
+/** The values that the server found, or null while they are still those of another column. */
+const valuesOf = (text, checked, values) => (checked && sameSource(text, checked) ? values : null);
+
 /** A choice of meaning for each value. Choosing one writes down all that are shown, so none changes unseen. */
 function meanings(text, values, choices) {
   if (!text.columns.length) return null;
+  if (!values) return el("p", { class: "muted" }, "The values are listed once this is saved.");
   if (!values.length) return el("p", { class: "muted" }, "There are too many values to list. Choose a part of them.");
   const known = values.filter(({ meaning }) => meaning).map(({ value, meaning }) => [value, meaning]);
   const all = [["", "Choose…"], ...choices, ["remove", "remove these rows"]];
@@ -126,32 +86,38 @@ function meanings(text, values, choices) {
   return el("div", { class: "codes" }, controls);
 }
 
-function label(title, preview, text, values) {
-  const name = ui.field("Name", ui.textInput(text.name, (value) => (text.name = value)));
+function label(title, { design, checked, preview, mapped }, role) {
+  const text = design[role];
+  const values = valuesOf(text, checked[role], mapped[role]) ?? [];
+  const setName = (name) => name && rename(design, role, values, null, name);
+  const name = ui.field("Name", ui.textInput(text.name, setName), null, [text, "name"]);
   const renames = values.map((each) => {
-    const set = (value) => (text.values = { ...text.values, [each.value]: value || each.value });
-    return ui.field(valueTitle(each), ui.textInput(each.meaning, set));
+    const set = (name) => rename(design, role, values, each.value, name || each.value);
+    return ui.field(valueTitle(each), ui.textInput(nameOf(text, each.value), set), null, [text.values, each.value]);
   });
-  const names = [...new Set(values.map(({ meaning }) => ui.shown(meaning)))];
-  const found = `${names.slice(0, 8).join(", ")}${names.length > 8 ? ` and ${names.length - 8} more` : ""}`;
+  const all = names(text, values);
+  const found = `${all.slice(0, 8).join(", ")}${all.length > 8 ? ` and ${all.length - 8} more` : ""}`;
+  const listed = text.columns.length > 0 && values.length > 0;
   return ui.part(
     title,
     source(preview, text, "None: there is only one", () => (text.values = {}), text.columns.length ? null : name),
-    values.length ? ui.fold(`Found: ${found}. Rename or merge`, el("div", { class: "codes" }, renames)) : null,
+    listed && ui.fold(`Found: ${found}. Rename or merge`, el("div", { class: "codes" }, renames)),
   );
 }
 
-function sessions(design, preview) {
+/** Unlike the other parts it may be left unsaid, and then each of a participant's files is a session. */
+function sessions({ design, preview }) {
   const { session } = design;
-  const chosen = session && (session.columns[0] ?? ONE_SESSION);
-  const set = (name) => (design.session = name ? { columns: name === ONE_SESSION ? [] : [name] } : null);
-  const columns = ui.columnSelect(preview, session?.columns[0], set, "A Session column, or else each file");
-  columns.append(el("option", { value: ONE_SESSION }, "None: there is only one"));
-  columns.value = chosen === ONE_SESSION ? chosen : columns.value;
-  return ui.part("Session", ui.fields(ui.field("Column", columns, "People speed up with practice, which is allowed for.")));
+  const set = (name) => (design.session = name ? { ...newSource(), columns: name === ONE_SESSION ? [] : [name] } : null);
+  const picker = ui.columnSelect(preview, session?.columns[0], set, "Automatic");
+  picker.options[0].after(el("option", { value: ONE_SESSION }, "None: there is only one"));
+  if (session && !session.columns.length) picker.value = ONE_SESSION;
+  const why = el("small", {}, "People speed up with practice, which is allowed for. Automatic takes a column named Session, or else each file.");
+  return ui.part("Session", why, source(preview, session ?? newSource(), picker, () => {}));
 }
 
-export function columns({ design, preview, mapped }) {
+export function columns(view) {
+  const { design, checked, preview, mapped } = view;
   const { participant, condition, accuracy } = design;
   const rt = ui.columnSelect(preview, design.rt, (name) => (design.rt = name), "Choose…", { "aria-invalid": !design.rt });
   const setAnswer = (name) => Object.assign(accuracy, { answer: name || null, values: {} });
@@ -160,25 +126,26 @@ export function columns({ design, preview, mapped }) {
   return {
     gist: roles.filter(Boolean).join(", "),
     body: [
-      label("Participant", preview, participant, mapped.participant),
-      label("Condition", preview, condition, mapped.condition),
-      sessions(design, preview),
+      label("Participant", view, "participant"),
+      label("Condition", view, "condition"),
+      sessions(view),
       ui.part("Response time", ui.fields(ui.field("Column", rt))),
       ui.part(
         "Accuracy",
         source(preview, accuracy, "None: all are correct", () => (accuracy.values = {}), accuracy.columns.length ? answer : null),
-        meanings(accuracy, mapped.accuracy, OUTCOMES),
+        meanings(accuracy, valuesOf(accuracy, checked.accuracy, mapped.accuracy), OUTCOMES),
       ),
     ],
   };
 }
 
-export function channels({ design, preview, mapped }, actions) {
+export function channels({ design, checked, preview, mapped }) {
   const parts = design.channels.map((channel, index) => {
-    const values = mapped.channels[index] ?? [];
-    const [picker, ...rest] = source(preview, channel, "Choose…", () => actions.guessLevels(channel));
+    const values = valuesOf(channel, checked.channels[index], mapped.channels[index]);
+    // The server guesses the levels of a new column.
+    const [picker, ...rest] = source(preview, channel, "Choose…", () => (channel.values = {}));
     const other = ui.select([["", "Ask me"], ...LEVELS], channel.other, (level) => {
-      const known = values.filter(({ meaning }) => meaning && !channel.other).map((each) => [each.value, each.meaning]);
+      const known = (values ?? []).filter(({ meaning }) => meaning && !channel.other).map((each) => [each.value, each.meaning]);
       Object.assign(channel, { other: level || null, values: { ...Object.fromEntries(known), ...channel.values } });
     });
     const remove = ui.button("Remove this channel", () => design.channels.splice(index, 1));
@@ -191,7 +158,7 @@ export function channels({ design, preview, mapped }, actions) {
       design.channels.length > 2 ? el("div", {}, remove) : null,
     );
   });
-  const add = () => design.channels.push({ columns: [], pattern: null, fill: false, values: {}, other: null });
+  const add = () => design.channels.push({ ...newSource(), values: {}, other: null });
   return {
     gist: design.channels.map((channel) => described(channel) || "not mapped").join(", "),
     body: [
@@ -199,39 +166,5 @@ export function channels({ design, preview, mapped }, actions) {
       parts,
       design.channels.length < ui.vocabulary.maxChannels && el("div", {}, ui.button("Add a channel", add)),
     ],
-  };
-}
-
-function taskQuestion(design, check, name) {
-  const [task, rule] = ["tasks", "rules"].map((key) => (Object.hasOwn(design[key], name) ? design : check)[key][name]);
-  const chosen = TASKS.find((each) => (rule === "stst" || !task ? !each.task && each.rule === rule : each.task === task));
-
-  function set(value) {
-    const answer = TASKS.find((each) => (each.task ?? each.rule ?? "") === value);
-    design.tasks = { ...design.tasks, [name]: answer.task };
-    design.rules = { ...design.rules, [name]: answer.rule };
-  }
-
-  const answers = TASKS.map((each) => [each.task ?? each.rule ?? "", each.text]);
-  return ui.field(
-    `Task in ${name}: what did participants do on a trial with one target?`,
-    ui.select(answers, chosen.task ?? chosen.rule, set),
-    "The answer decides what an error means, and which cells are compared.",
-  );
-}
-
-export function timing({ design, mapped, check }) {
-  const unit = design.unit ?? mapped.histogram?.unit;
-  const unitName = Object.fromEntries(UNITS)[unit];
-  const median = mapped.histogram && `The median of all rows is ${+mapped.histogram.median.toPrecision(4)} ${unitName ?? ""}`;
-  const units = ui.select(unit ? UNITS : [["", "Choose…"], ...UNITS], unit, (value) => (design.unit = value), {
-    "aria-invalid": !unit,
-  });
-  const rules = Object.keys(check.rules).map((name) => taskQuestion(design, check, name));
-  const pending = el("small", {}, "Each condition's task is asked for here once the mapping is complete.");
-  const controls = el("div", { class: "stack" }, ui.field("Unit of the RTs", units, median), rules.length ? rules : pending);
-  return {
-    gist: unitName ?? "",
-    body: [el("div", { class: "grid" }, controls, mapped.histogram && histogram(mapped.histogram, unit))],
   };
 }

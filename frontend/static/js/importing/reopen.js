@@ -3,7 +3,7 @@
 import { api, showError, url } from "../api.js";
 
 const box = document.getElementById("reopen");
-api(`/analyses/${box.dataset.analysis}/draft`, { method: "POST" }).then(
+api(`/analyses/${box.dataset.analysis}/draft`, { method: "POST", query: { reuse: true } }).then(
   (draft) => location.replace(url(`/import/${draft.id}`)),
   (error) => showError(box, error),
 );

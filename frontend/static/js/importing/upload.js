@@ -1,6 +1,7 @@
 // The upload page: chosen or dropped files go straight into a draft.
 
 import { api, showError, upload, url } from "../api.js";
+import { forgetExpired } from "./backup.js";
 
 const card = document.getElementById("upload");
 const [drop, input, sending, refusal] = [".drop", "input[type=file]", "#sending", "#refusal"].map((selector) =>
@@ -52,3 +53,4 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 send([...input.files]);
+forgetExpired();

@@ -1,170 +1,150 @@
-// The import wizard: every change to the design is saved in the draft, and the check is redrawn from the answer.
+// The import page: draws the store's entries and the check of them, and runs the analysis.
 
 import { api, el, showError, upload, url } from "../api.js";
 import * as check from "./check.js";
-import { cleaning, finished, hasUnfinished } from "./cleaning.js";
-import { redraw } from "./controls.js";
-import { channels, columns, files, timing } from "./mapping.js";
+import { cleaning } from "./cleaning.js";
+import * as ui from "./controls.js";
+import { setUpDesigns } from "./designs.js";
+import { files } from "./files.js";
+import { channels, columns } from "./mapping.js";
+import { setMarks, shownFaults } from "./marks.js";
+import { settings } from "./options.js";
+import { redraw } from "./redraw.js";
+import { saving } from "./saving.js";
+import { Store } from "./store.js";
+import { timing } from "./timing.js";
+import { finishTyping, pressEnded, typingIn, watch } from "./typing.js";
 
-const STEPS = { files, columns, channels, timing, cleaning };
+const STEPS = { files, columns, channels, timing, cleaning, settings };
 const byId = (id) => document.getElementById(id);
-const [wizard, refusal, optionsForm, confirmForm] = ["wizard", "refusal", "options", "confirm"].map(byId);
-const path = `/drafts/${wizard.dataset.draft}`;
+const [wizard, refusal, runButton] = ["wizard", "refusal", "run"].map(byId);
 
-let draft;
-let group = 0;
-let guess = false;
-const unguessed = new Set();
+const store = new Store(wizard.dataset.draft, {
+  draft: draw,
+  status: drawStatus,
+  async calm(replacing) {
+    await pressEnded();
+    if (replacing) finishTyping();
+  },
+});
 
-// Requests go one at a time and in order, so that the draft ends as the page shows it.
-let queue = Promise.resolve();
-let waiting = 0;
-let saveQueued = false;
+/** The server's account of the files, with the entries as they are on screen. */
+const view = () => ({ ...store.draft, ...store.entries, checked: store.draft.design });
 
-function enqueue(task, box = refusal) {
-  waiting += 1;
-  wizard.ariaBusy = "true";
-  queue = queue
-    .then(() => showError(box, null))
-    .then(task)
-    .catch((error) => showError(box, error))
-    .finally(() => (wizard.ariaBusy = String(--waiting > 0)));
-  return queue;
-}
-
-function options() {
-  const given = [...optionsForm.elements].filter(({ type, value }) => type !== "number" || value !== "");
-  const value = ({ type, value, checked }) => (type === "checkbox" ? checked : type === "number" ? Number(value) : value);
-  return Object.fromEntries(given.map((control) => [control.name, value(control)]));
-}
-
-const design = () => ({ ...draft.design, cleaning: finished(draft.design.cleaning) });
-const entered = () => ({ design: design(), options: options(), name: confirmForm.elements.name.value });
-const patch = (json) => api(path, { method: "PATCH", json, query: { group } });
-
-function save() {
-  if (saveQueued) return;
-  saveQueued = true;
-  enqueue(async () => {
-    const [guessing, unmapped] = [guess, [...unguessed]];
-    saveQueued = guess = false;
-    unguessed.clear();
-    const answer = await patch({ ...entered(), guess: guessing });
-    // The page's design may have changed again since it was sent.
-    draft = guessing ? answer : { ...answer, design: draft.design };
-    for (const channel of unmapped.filter((channel) => !unguessed.has(channel))) adoptGuesses(channel);
-    draw();
+/** Have the server put another design in place of the one on screen. The check then offers to undo that. */
+async function replace(changes) {
+  let before;
+  await store.request(async () => {
+    before = structuredClone(store.entries.design);
+    const json = { ...(await changes()), revision: store.draft.revision };
+    return api(store.path, { method: "PATCH", json, query: { group: store.group } });
   });
+  const undo = () => (store.entries.design = before);
+  redraw(byId("undo"), [el("div", { class: "notice" }, el("p", {}, "The earlier mapping has been replaced."), ui.button("Undo", undo))]);
 }
 
-function adoptGuesses(channel) {
-  const values = draft.mapped.channels[draft.design.channels.indexOf(channel)] ?? [];
-  const guessed = values.filter((each) => each.guess).map((each) => [each.value, each.guess]);
-  channel.values = { ...Object.fromEntries(guessed), ...channel.values };
-  if (guessed.length) save();
+function inFilesStep(work) {
+  showError(byId("file-refusal"), null);
+  work.catch((error) => showError(byId("file-refusal"), error));
 }
 
 const actions = {
-  guessAgain: () => (guess = true),
-  guessLevels(channel) {
-    channel.values = {};
-    unguessed.add(channel);
-  },
-  showGroup(index) {
-    group = index;
-    save();
-  },
+  guessAgain: () => inFilesStep(replace(() => ({ guess: true }))),
   addFiles(input) {
     const form = new FormData();
     for (const file of input.files) form.append("files", file);
     input.value = "";
-    enqueue(() => upload(`${path}/files`, form), byId("file-refusal"));
+    inFilesStep(store.request(() => upload(`${store.path}/files`, form)));
+  },
+  showGroup(index) {
+    store.group = index;
+    store.refresh();
   },
 };
 
-function drawSteps() {
+function drawEntries() {
+  const shown = view();
   for (const [id, step] of Object.entries(STEPS)) {
-    const { gist, body } = step(draft, actions);
+    byId(id).hidden = id !== "files" && !shown.preview.rows;
+    if (byId(id).hidden) continue;
+    const { gist, body } = step(shown, actions);
     byId(id).querySelector("[data-gist]").textContent = gist;
     redraw(byId(id).querySelector("[data-body]"), body);
   }
-  byId("settings").querySelector("[data-gist]").textContent = `model: ${options().model}`;
+  const name = ui.textInput(shown.name, (text) => (store.entries.name = text || shown.name));
+  redraw(byId("name"), [ui.field("Name of the analysis", name, null, [store.entries, "name"])]);
+}
+
+function drawStatus() {
+  wizard.ariaBusy = String(store.waiting > 0);
+  if (!store.draft) return;
+  wizard.classList.toggle("stale", store.unsaved && store.failure !== null);
+  redraw(byId("saving"), saving(store, typingIn() !== null));
 }
 
 function draw() {
-  drawSteps();
-  redraw(byId("status"), check.status(draft));
-  redraw(byId("account"), check.account(draft));
-  redraw(byId("cells"), check.cells(draft, actions));
+  setMarks(store);
+  drawEntries();
+  const shown = view();
+  redraw(byId("status"), check.status(shown, shownFaults(wizard), store));
+  redraw(byId("account"), check.account(shown));
+  redraw(byId("cells"), check.cells(shown, actions));
+  drawStatus();
 }
 
-async function listDesigns() {
-  const { items } = await api("/designs", { query: { limit: 200 } });
-  const first = el("option", { value: "" }, items.length ? "Choose…" : "None saved yet");
-  byId("saved-design").replaceChildren(first, ...items.map(({ id, name }) => el("option", { value: id }, name)));
-}
-
-/** Run a task of the design step, and say there how it went. */
-function designTask(task, done) {
-  const box = byId("design-status");
-  enqueue(async () => {
-    await task();
-    Object.assign(box, { className: "notice success", textContent: done, hidden: false });
-  }, box);
-}
-
-function applyDesign(fetchDesign) {
-  designTask(async () => {
-    draft = await patch({ design: await fetchDesign() });
-    draw();
-  }, "The design is applied.");
-}
+watch(wizard, drawStatus);
 
 wizard.addEventListener("change", ({ target }) => {
-  if (target.closest("#design")) return;
-  save();
-  drawSteps();
+  if (target.closest("#design") || target.type === "file") return;
+  showError(refusal, null);
+  redraw(byId("undo"), []);
+  store.edited();
+  drawEntries();
 });
 
-byId("saved-design").addEventListener("change", ({ target: { value } }) => {
-  if (value) applyDesign(async () => (await api(`/designs/${value}`)).design);
+async function run(seen) {
+  const { faults, check, revision } = store.draft;
+  if (store.clashes !== seen) throw new Error("This import has just been changed in another tab. Look it over, and run it then.");
+  if (faults.length || check.problems.length) {
+    (shownFaults(wizard)[0] ?? { show: () => byId("status").scrollIntoView({ block: "center" }) }).show();
+    throw new Error("The analysis can run once all that the check lists is settled.");
+  }
+  const analysis = await api(`${store.path}/confirm`, { json: { revision } });
+  location.replace(url(`/analyses/${analysis.id}`));
+}
+
+runButton.addEventListener("click", async () => {
+  finishTyping();
+  showError(refusal, null);
+  runButton.disabled = true;
+  const seen = store.clashes;
+  try {
+    await store.whenSaved(() => run(seen));
+  } catch (error) {
+    if (error !== store.failure) showError(refusal, error);
+    if (error.status) store.refresh();
+    runButton.disabled = false;
+    if (document.activeElement === document.body) runButton.focus();
+  }
 });
 
-byId("design-file").addEventListener("change", ({ target }) => {
-  const [file] = target.files;
-  if (file) applyDesign(async () => JSON.parse(await file.text().finally(() => (target.value = ""))));
+addEventListener("beforeunload", (event) => {
+  finishTyping();
+  if (store.unsaved && !store.backedUp) event.preventDefault();
 });
 
-byId("save-design").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const name = event.target.elements.name.value;
-  designTask(() => api("/designs", { json: { name, design: design() } }).then(listDesigns), `Saved as ${name}.`);
-});
+// A page that comes back from the browser's cache would show entries that another has since taken over.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-optionsForm.addEventListener("submit", (event) => event.preventDefault());
-
-confirmForm.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const button = confirmForm.querySelector("button");
-  button.disabled = true;
-  await enqueue(async () => {
-    if (hasUnfinished(draft.design.cleaning)) {
-      byId("cleaning").open = true;
-      throw new Error("A filter or timeout code under Cleaning has no column or value. Finish it, or delete it.");
-    }
-    if (draft.check.problems.length) throw new Error("The analysis can run once the problems above are settled.");
-    const analysis = await api(`${path}/confirm`, { json: entered() });
-    location.replace(url(`/analyses/${analysis.id}`));
-  });
-  button.disabled = refusal.hidden;
-});
-
-enqueue(async () => {
-  draft = await api(path);
-  draw();
-  const settled = !draft.check.problems.length && (draft.standard || draft.rerun_of);
-  const open = !settled ? Object.keys(STEPS) : draft.rerun_of ? ["cleaning", "settings"] : ["timing"];
-  for (const id of open) byId(id).open = true;
-  wizard.hidden = false;
-  await listDesigns();
-}, byId("loading"));
+try {
+  await store.open();
+  const { check, standard, rerun_of } = store.draft;
+  const settled = !check.problems.length && (standard || rerun_of);
+  const usual = rerun_of ? ["cleaning", "settings"] : ["timing"];
+  for (const id of settled ? usual : Object.keys(STEPS).filter((id) => id !== "settings")) byId(id).open = true;
+  for (const fold of wizard.querySelectorAll("details:has(.fault)")) fold.open = true;
+  [wizard.hidden, byId("loading").hidden] = [false, true];
+  setUpDesigns(store, replace);
+} catch (error) {
+  showError(byId("loading"), error);
+}

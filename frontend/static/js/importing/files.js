@@ -1,0 +1,60 @@
+// The step that shows the files, and says how they are read.
+
+import { el } from "../api.js";
+import * as ui from "./controls.js";
+
+function usedColumns({ participant, condition, session, accuracy, channels, rt }) {
+  return [rt, accuracy?.answer, ...[participant, condition, session, accuracy, ...channels].flatMap((text) => text?.columns ?? [])];
+}
+
+function firstRows({ design, preview, rerun_of }) {
+  const used = usedColumns(design).map((name) => ui.findColumn(preview, name));
+  const columns = preview.columns.slice(0, preview.head[0]?.length ?? preview.columns.length);
+  const look = (index) => ({ class: used.includes(columns[index]) ? "used" : "" });
+  const head = columns.map(({ name }, index) => el("th", { scope: "col", ...look(index) }, name));
+  const rows = preview.head.map((row) => el("tr", {}, row.map((cell, index) => el("td", look(index), cell))));
+  return [
+    ui.scrolling("The first rows", ui.table("preview", head, rows)),
+    el("small", {}, rerun_of ? "These are the columns that the analysis kept." : "The first rows. Shaded columns are mapped."),
+  ];
+}
+
+function leavingOut({ design, preview }) {
+  const excluded = design.cleaning.exclude_files;
+  const about = new Map(preview.files.map((file) => [file.name, file]));
+
+  function text(name) {
+    if (!about.has(name)) return `Any file named ${name}`;
+    const { rows, repeats } = about.get(name);
+    const size = rows === null ? "not readable" : ui.counted(rows, "row");
+    return `${name} (${size}${repeats ? `, repeats ${repeats}` : ""})`;
+  }
+
+  return ui.fold("Leave files out", ui.choices("Files to leave out", [...about.keys()], excluded, text));
+}
+
+function reading({ design: { layout }, preview }, actions) {
+  const more = el("input", { type: "file", multiple: true, onchange: ({ target }) => actions.addFiles(target) });
+  const names = ui.textInput(layout.names.join(", "), (text) => (layout.names = ui.listed(text)));
+  return ui.fold(
+    "Add files, or change how they are read",
+    ui.field("More files", more),
+    ui.fields(
+      ui.numberField("Header row", layout, "header_row", "0 if there is none.", { placeholder: "automatic" }),
+      layout.names.length > 0 && ui.field("Column names", names, "For files with no header, with commas between."),
+    ),
+    preview.sheets.length + layout.sheets.length > 0 && [
+      el("p", { class: "muted" }, "Sheets or variables to read. With none ticked, all that have the main one's columns."),
+      ui.choices("Sheets", preview.sheets, layout.sheets),
+    ],
+    el("div", {}, el("button", { type: "button", class: "small", onclick: actions.guessAgain }, "Guess the mapping again")),
+  );
+}
+
+export function files(view, actions) {
+  const { preview, rerun_of } = view;
+  return {
+    gist: `${ui.counted(preview.files.length, "file")}, ${ui.counted(preview.rows, "row")}`,
+    body: [preview.rows > 0 && firstRows(view), leavingOut(view), !rerun_of && reading(view, actions)],
+  };
+}

@@ -246,6 +246,7 @@ def test_slow_trials_are_counted_as_censored_or_removed_and_run_stays_in_view(pa
     enter(step(page, "cleaning"), "Longest RT", 1200)
     expect(page.locator("#status")).to_contain_text(f"168 trials of 2 participants in 1 condition. {slow} of")
     expect(page.locator(".ledger")).to_contain_text(f"used, {slow} as censored")
+    expect(page.locator("#cells td.number", has_text="cens.").first).to_contain_text("100%")
     choose(step(page, "cleaning"), "Trials that are too slow", "remove")
     expect(page.locator("#status")).to_contain_text(f"Ready. {168 - slow} trials")
     expect(page.locator("#status")).not_to_contain_text("censored")

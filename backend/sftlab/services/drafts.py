@@ -115,9 +115,9 @@ def unfinished(db: Session, user: User) -> Sequence[Draft]:
 def create(
     db: Session, settings: Settings, user: User, uploads: list[Upload], design: Design | None
 ) -> tuple[Draft, Rows]:
-    """Refuses only input past a limit, or with no table at all. Other problems are for the check to show."""
+    """Refuses only input past a limit, or with no table in any encoding. The check shows other problems."""
     rows = told_apart(gather(uploads, design.layout if design else Layout()))
-    if not rows.parts:
+    if not rows.parts and not any("layout.encoding" in problem.remedy for problem in rows.unread):
         raise InputError(rows.unread or "There are no files to read.")
     name = analyses.name_for([upload.name for upload in uploads])
     draft = _add(db, settings, user, name, rows, design or guess(rows, Layout()), Options())
@@ -164,8 +164,13 @@ def _starting_point(dataset: Dataset) -> tuple[Rows, Design]:
     return rows, complete(Design(unit=dataset.unit, rules=dataset.rules, tasks=dataset.tasks), rows)[0]
 
 
+def _read_alike(one: Design, other: Design) -> bool:
+    """Ragged rows are read and marked whatever is to become of them."""
+    return one.layout.model_copy(update={"ragged_rows": other.layout.ragged_rows}) == other.layout
+
+
 def _require_same_layout(before: Design, after: Design) -> None:
-    if after.layout != before.layout:
+    if not _read_alike(before, after):
         raise Conflict("The original files were not kept, so the layout cannot change. Upload them again.")
 
 
@@ -234,7 +239,7 @@ def _read_again(db: Session, draft: Draft, before: Rows, edit: Edit) -> tuple[Ro
         _require_same_layout(old, design)
         if edit.uploads:
             raise Conflict("Files cannot be added to a rerun. Upload them all as a new analysis.")
-    if not edit.uploads and design.layout == old.layout:
+    if not edit.uploads and _read_alike(old, design):
         return before, design
     query = select(DraftFile.name, DraftFile.data).filter_by(draft_id=draft.id).where(DraftFile.position >= 0)
     stored = [Upload(*file) for file in db.execute(query.order_by(DraftFile.position))]

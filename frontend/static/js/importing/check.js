@@ -3,7 +3,7 @@
 import { el, showError } from "../api.js";
 import { survivors, swatch } from "./charts.js";
 import { count, counted, button, fold, scrolling, table, vocabulary } from "./controls.js";
-import { merge } from "./merge.js";
+import { followed } from "./suggestions.js";
 
 const MOST_GROUPS = 100;
 
@@ -45,11 +45,11 @@ function otherTab(store) {
   return el("div", { class: "notice warning", "data-key": "tabs" }, el("p", {}, text), dismiss);
 }
 
-export function status({ check, design, checked, faults }, shownFaults, store) {
-  const suggestions = check.suggestions.map(({ finding, action, cleaning }) => {
-    // It was made for the design that was checked, and more may have been entered since.
-    const follow = () => (design.cleaning = merge(checked.cleaning, structuredClone(cleaning), design.cleaning));
-    return el("div", { class: "notice", "data-key": action }, el("p", {}, finding), button(action, follow));
+export function status(view, shownFaults, store) {
+  const { check, faults } = view;
+  const suggestions = check.suggestions.map((each) => {
+    const follow = () => (store.entries.design = followed({ ...view, ...store.entries }, each));
+    return el("div", { class: "notice", "data-key": each.finding }, el("p", {}, each.finding), button(each.action, follow));
   });
   const behind = store.failure && store.unsaved;
   return [
@@ -77,13 +77,15 @@ export function account({ check: { ledger, notes, censored } }) {
 
 function cellEntry(summary) {
   if (!summary) return number("–");
-  const { trials, correct, mean_rt } = summary;
+  const { trials, correct, timeouts, mean_rt } = summary;
+  const answered = trials - timeouts;
   const entry = number(
     count(trials),
-    el("small", {}, `${Math.round((100 * correct) / trials)}%`),
+    el("small", {}, answered ? `${Math.round((100 * correct) / answered)}%` : "–"),
     el("small", {}, mean_rt === null ? "–" : String(+mean_rt.toPrecision(mean_rt < 1000 ? 3 : 4))),
+    timeouts > 0 && el("small", {}, `${count(timeouts)} cens.`),
   );
-  entry.classList.toggle("weak", correct < vocabulary.minCorrect || correct < trials / 2);
+  entry.classList.toggle("weak", correct < vocabulary.minCorrect || correct < answered / 2);
   return entry;
 }
 
@@ -117,6 +119,7 @@ export function cells({ check, styles }, { showGroup }) {
   const { groups, detail, unit } = check;
   const title = el("h2", {}, "Cells");
   if (!detail) return [title, el("p", { class: "muted" }, "Each participant's cells appear here once the mapping is complete.")];
+  const censored = check.censored ? " Censored trials (cens.) count as trials, and towards neither of the others." : "";
   const labels = Object.keys(styles);
   const { participant, condition } = groups[detail.group];
   const drawn = labels.filter((label) => label in detail.percentiles);
@@ -127,7 +130,7 @@ export function cells({ check, styles }, { showGroup }) {
   const removedHead = [heading("Cell"), heading("Removed as"), heading("Rows", "number")];
   return [
     title,
-    el("p", { class: "muted" }, `Trials, accuracy and mean correct RT (${unit}). A cell has a letter for each channel: H high, L low, _ absent, w and s a weak or strong distractor.`),
+    el("p", { class: "muted" }, `Trials, accuracy and mean correct RT (${unit}).${censored} A cell has a letter for each channel: H high, L low, _ absent, w and s a weak or strong distractor.`),
     overview(check, labels, showGroup),
     el("h3", {}, `Participant ${participant} in ${condition}`),
     el(

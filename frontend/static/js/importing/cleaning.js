@@ -4,8 +4,9 @@ import { el } from "../api.js";
 import * as ui from "./controls.js";
 import { mark } from "./marks.js";
 import { names } from "./names.js";
+import { isRelevant } from "./suggestions.js";
 
-const { operators, slow: SLOW, duplicates: DUPLICATES, trimWithin, file } = ui.vocabulary;
+const { operators, choices: CHOICES, file } = ui.vocabulary;
 const newTest = () => ({ column: null, operator: "is", values: [] });
 const compares = (operator) => /[<>]/.test(operator);
 
@@ -18,7 +19,7 @@ function valuesControl(test, column) {
     const values = several ? ui.listed(text) : [text].filter(Boolean);
     test.values = values.map((value) => (value === ui.shown("") ? "" : value));
   };
-  const placeholder = several ? "values with commas between, or (empty)" : "a number";
+  const placeholder = several ? "a, b, (empty)" : "a number";
   return ui.textInput(test.values.map(ui.shown).join(", "), set, { "aria-label": "Values", placeholder });
 }
 
@@ -87,10 +88,13 @@ function gist({ ledger, censored }) {
   return `${removed ? `${ui.counted(removed, "row")} not used` : "nothing removed"}${censored ? `, ${ui.count(censored)} censored` : ""}`;
 }
 
-export function cleaning({ design, preview, mapped, check }) {
+export function cleaning(view) {
+  const { design, preview, mapped, check } = view;
   const { cleaning } = design;
   const { filters, timeouts } = cleaning;
-  const repeated = cleaning.duplicates || preview.files.some(({ repeats }) => repeats);
+  const repeated = isRelevant(view, "cleaning", "duplicates");
+  const ragged = isRelevant(view, "layout", "ragged_rows");
+  const choice = (title, holder, key, choices = CHOICES[key]) => ui.choiceField(title, holder, key, choices);
   const code = (test, index) => testRow(preview, `Timeout code ${index + 1}`, test, () => timeouts.codes.splice(index, 1));
   const censoring = "A censored trial counts only as slower than the limit. Removing slow trials distorts the curves.";
   return {
@@ -101,7 +105,11 @@ export function cleaning({ design, preview, mapped, check }) {
         filters.map((filter, index) => filterBox(preview, filters, filter, index)),
         el("div", {}, ui.button("Add a filter", () => filters.push({ action: "remove", where: [newTest()], reason: null }))),
         practiceFields(preview, cleaning),
-        repeated && ui.fields(ui.choiceField("Rows that repeat another file", cleaning, "duplicates", DUPLICATES)),
+        (repeated || ragged) &&
+          ui.fields(
+            repeated && choice("Rows that repeat another file", cleaning, "duplicates"),
+            ragged && choice("Rows with too many cells", design.layout, "ragged_rows"),
+          ),
       ),
       ui.part(
         "Timeouts",
@@ -109,7 +117,8 @@ export function cleaning({ design, preview, mapped, check }) {
         el("div", {}, ui.button("Add a timeout code", () => timeouts.codes.push(newTest()))),
         ui.fields(
           ui.numberField("Deadline (ms)", timeouts, "deadline_ms", "An RT this long or longer is a timeout."),
-          ui.choiceField("What to do with them", timeouts, "action", SLOW),
+          choice("What to do with them", timeouts, "action", CHOICES.slow_trials),
+          choice("Trials with no RT", cleaning, "missing_rt"),
         ),
       ),
       ui.part(
@@ -117,11 +126,12 @@ export function cleaning({ design, preview, mapped, check }) {
         ui.fields(
           ui.numberField("Shortest RT (ms)", cleaning, "min_rt_ms"),
           ui.numberField("Longest RT (ms)", cleaning, "max_rt_ms"),
-          ui.choiceField("Trials that are too slow", cleaning, "slow_trials", SLOW),
+          choice("Trials that are too slow", cleaning, "slow_trials"),
           ui.numberField("Lowest percentile", cleaning, "min_percentile"),
           ui.numberField("Highest percentile", cleaning, "max_percentile"),
+          ui.choiceField("Within each", cleaning, "trim_within", CHOICES.trim_within, "For percentiles and SDs."),
           ui.numberField("SDs from the mean", cleaning, "max_sd"),
-          ui.choiceField("Percentiles and SDs of each", cleaning, "trim_within", ui.pairs(trimWithin)),
+          cleaning.max_sd !== null && choice("The SD limit applies to", cleaning, "sd_of"),
         ),
         el("small", {}, censoring),
       ),

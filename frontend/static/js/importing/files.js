@@ -3,8 +3,10 @@
 import { el } from "../api.js";
 import * as ui from "./controls.js";
 
-function usedColumns({ participant, condition, session, accuracy, channels, rt }) {
-  return [rt, accuracy?.answer, ...[participant, condition, session, accuracy, ...channels].flatMap((text) => text?.columns ?? [])];
+const NO_ROWS = "No trials could be read. If these are text files in another alphabet, choose their encoding below.";
+
+function usedColumns({ participant, condition, session, accuracy, channels, rt, rt_start }) {
+  return [rt, rt_start, accuracy?.answer, ...[participant, condition, session, accuracy, ...channels].flatMap((text) => text?.columns ?? [])];
 }
 
 function firstRows({ design, preview, rerun_of }) {
@@ -36,10 +38,12 @@ function leavingOut({ design, preview }) {
 function reading({ design: { layout }, preview }, actions) {
   const more = el("input", { type: "file", multiple: true, onchange: ({ target }) => actions.addFiles(target) });
   const names = ui.textInput(layout.names.join(", "), (text) => (layout.names = ui.listed(text)));
-  return ui.fold(
+  const { encoding } = ui.vocabulary.choices;
+  const own = encoding.some(([name]) => name === (layout.encoding ?? "")) ? [] : ui.pairs([layout.encoding]);
+  const fold = ui.fold(
     "Add files, or change how they are read",
-    ui.field("More files", more),
     ui.fields(
+      ui.choiceField("Encoding", layout, "encoding", [...encoding, ...own], "If a file is not read, or its letters look wrong."),
       ui.numberField("Header row", layout, "header_row", "0 if there is none.", { placeholder: "automatic" }),
       layout.names.length > 0 && ui.field("Column names", names, "For files with no header, with commas between."),
     ),
@@ -47,14 +51,17 @@ function reading({ design: { layout }, preview }, actions) {
       el("p", { class: "muted" }, "Sheets or variables to read. With none ticked, all that have the main one's columns."),
       ui.choices("Sheets", preview.sheets, layout.sheets),
     ],
-    el("div", {}, el("button", { type: "button", class: "small", onclick: actions.guessAgain }, "Guess the mapping again")),
+    ui.field("More files", more),
+    preview.rows > 0 && el("div", {}, el("button", { type: "button", class: "small", onclick: actions.guessAgain }, "Guess the mapping again")),
   );
+  fold.open = !preview.rows;
+  return fold;
 }
 
 export function files(view, actions) {
   const { preview, rerun_of } = view;
   return {
     gist: `${ui.counted(preview.files.length, "file")}, ${ui.counted(preview.rows, "row")}`,
-    body: [preview.rows > 0 && firstRows(view), leavingOut(view), !rerun_of && reading(view, actions)],
+    body: [preview.rows > 0 ? firstRows(view) : el("p", {}, NO_ROWS), leavingOut(view), !rerun_of && reading(view, actions)],
   };
 }

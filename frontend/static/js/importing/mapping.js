@@ -4,6 +4,7 @@ import { el } from "../api.js";
 import * as ui from "./controls.js";
 import { sameSource } from "./merge.js";
 import { nameOf, names, rename } from "./names.js";
+import { isRelevant } from "./suggestions.js";
 
 const LEVELS = ui.pairs(ui.vocabulary.levels);
 const OUTCOMES = ui.pairs(ui.vocabulary.outcomes);
@@ -116,20 +117,34 @@ function sessions({ design, preview }) {
   return ui.part("Session", why, source(preview, session ?? newSource(), picker, () => {}));
 }
 
+function responseTime(view) {
+  const { design, preview } = view;
+  const rt = ui.columnSelect(preview, design.rt, (name) => (design.rt = name), "Choose…", { "aria-invalid": !design.rt });
+  const start = ui.columnSelect(preview, design.rt_start, (name) => (design.rt_start = name || null), "Nothing: it is the RT");
+  const listed = isRelevant(view, "rt_pick");
+  return ui.part(
+    "Response time",
+    ui.fields(
+      ui.field("Column", rt),
+      ui.field("Minus", start, "If the column is a clock's reading, the one at the stimulus."),
+      listed && ui.choiceField("Of several in a cell", design, "rt_pick", ui.vocabulary.choices.rt_pick),
+    ),
+  );
+}
+
 export function columns(view) {
   const { design, checked, preview, mapped } = view;
   const { participant, condition, accuracy } = design;
-  const rt = ui.columnSelect(preview, design.rt, (name) => (design.rt = name), "Choose…", { "aria-invalid": !design.rt });
   const setAnswer = (name) => Object.assign(accuracy, { answer: name || null, values: {} });
   const answer = ui.field("Compare with", ui.columnSelect(preview, accuracy.answer, setAnswer, "Nothing: it is the accuracy"));
-  const roles = [described(participant), described(condition), design.rt, described(accuracy) || "no accuracy"];
+  const roles = [described(participant), described(condition), [design.rt, design.rt_start].filter(Boolean).join(" − "), described(accuracy) || "no accuracy"];
   return {
     gist: roles.filter(Boolean).join(", "),
     body: [
       label("Participant", view, "participant"),
       label("Condition", view, "condition"),
       sessions(view),
-      ui.part("Response time", ui.fields(ui.field("Column", rt))),
+      responseTime(view),
       ui.part(
         "Accuracy",
         source(preview, accuracy, "None: all are correct", () => (accuracy.values = {}), accuracy.columns.length ? answer : null),

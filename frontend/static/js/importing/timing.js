@@ -25,7 +25,7 @@ function taskQuestion(design, name, chosen) {
   }
   const control = ui.select(TASKS.map((each) => [code(each), each.text]), code(chosen), set);
   // A phone cuts the chosen answer short.
-  return ui.field(`Task in ${name}`, control, el("span", { class: "narrow-only" }, chosen.text));
+  return ui.field(`Task in ${name}`, control, chosen.rule && el("span", { class: "narrow-only" }, chosen.text));
 }
 
 export function timing(view) {
@@ -46,13 +46,16 @@ export function timing(view) {
     : "Each condition is asked about here once the mapping is complete.";
   const stated = [...answers.values()].map((answer) => answer.task ?? answer.rule?.toUpperCase() ?? "task not stated");
   return {
-    gist: [unitName, ...new Set(stated)].filter(Boolean).join(", "),
+    gist: [...new Set(stated), unitName].filter(Boolean).join(", "),
     body: [
-      el("div", { class: "grid" }, ui.field("Unit of the RTs", units, median), mapped.histogram && histogram(mapped.histogram, unit)),
       ui.part(
         "What did participants do on a trial with one target?",
         el("small", {}, asked),
         [...answers].map(([name, answer]) => taskQuestion(design, name, answer)),
+      ),
+      ui.part(
+        "Response times",
+        el("div", { class: "grid" }, ui.field("Unit of the RTs", units, median), mapped.histogram && histogram(mapped.histogram, unit)),
       ),
     ],
   };

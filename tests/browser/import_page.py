@@ -90,3 +90,13 @@ def unfold(within, title):
     if summary.locator("..").get_attribute("open") is None:
         summary.click()
     return within
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def stored(page, server):
+    """The design that the server has for the open page."""
+    draft_id = page.locator("#wizard").get_attribute("data-draft")
+    return server.http.get(f"/api/v1/drafts/{draft_id}").json()["design"]

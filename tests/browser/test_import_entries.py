@@ -13,10 +13,12 @@ from tests.browser.import_page import (
     enter,
     file_of,
     part,
+    press,
     reload,
     run,
     settled,
     step,
+    stored,
     unfold,
 )
 from tests.data.samples import changed, study
@@ -27,26 +29,11 @@ pytestmark = pytest.mark.slow
 STUDY = study(subjects=["Ann", "Bo"])
 
 
-@pytest.fixture
-def stored(page, server):
-    """The design that the server has for the open page."""
-
-    def design():
-        path = f"/api/v1/drafts/{page.url.rpartition('/')[2].partition('#')[0]}"
-        return server.http.get(path).json()["design"]
-
-    return design
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
 def designs_named(server, name):
     return [each for each in server.http.get("/api/v1/designs").json()["items"] if each["name"] == name]
 
 
-def test_an_unfinished_filter_is_kept_and_stops_the_run_and_the_design_file(page, server, stored):
+def test_an_unfinished_filter_is_kept_and_stops_the_run_and_the_design_file(page, server):
     begin(page, server, STUDY)
     add_filter(page, Subject="Bo")
     press(page, "And…")
@@ -68,12 +55,12 @@ def test_an_unfinished_filter_is_kept_and_stops_the_run_and_the_design_file(page
 
     press(box.locator(".test").last, "Delete")
     expect(page.locator("#status")).to_contain_text("Ready. 84 trials")
-    assert stored()["cleaning"]["filters"][0]["where"] == [
+    assert stored(page, server)["cleaning"]["filters"][0]["where"] == [
         {"column": "Subject", "operator": "is", "values": ["Bo"]}
     ]
 
 
-def test_a_refused_value_has_its_sentence_and_blocks_no_other_edit(page, server, stored):
+def test_a_refused_value_has_its_sentence_and_blocks_no_other_edit(page, server):
     path = begin(page, server, STUDY)
     cleaning = step(page, "cleaning")
     refused = {
@@ -87,7 +74,10 @@ def test_a_refused_value_has_its_sentence_and_blocks_no_other_edit(page, server,
         enter(page.locator(".steps"), re.compile(f"^{label}"), value)
     enter(cleaning, "Longest RT", 2000)
     enter(step(page, "settings"), re.compile("^Seed"), 7)
-    assert (stored()["cleaning"]["max_rt_ms"], server.http.get(path).json()["options"]["seed"]) == (2000, 7)
+    assert (
+        stored(page, server)["cleaning"]["max_rt_ms"],
+        server.http.get(path).json()["options"]["seed"],
+    ) == (2000, 7)
 
     reload(page)
     for label, (value, sentence) in refused.items():
@@ -99,7 +89,7 @@ def test_a_refused_value_has_its_sentence_and_blocks_no_other_edit(page, server,
     expect(cleaning.get_by_label("Shortest RT")).to_be_focused()
 
 
-def test_a_suggestion_adds_to_what_has_been_typed(page, server, stored):
+def test_a_suggestion_adds_to_what_has_been_typed(page, server):
     begin(page, server, changed(STUDY, 5, RT=40))
     longest = step(page, "cleaning").get_by_label("Longest RT")
     waiting = []
@@ -111,7 +101,10 @@ def test_a_suggestion_adds_to_what_has_been_typed(page, server, stored):
     expect(longest).to_have_value("2000")
     until(lambda: page.title() and waiting)[0].continue_()
     settled(page)
-    assert (stored()["cleaning"]["min_rt_ms"], stored()["cleaning"]["max_rt_ms"]) == (100, 2000)
+    assert (stored(page, server)["cleaning"]["min_rt_ms"], stored(page, server)["cleaning"]["max_rt_ms"]) == (
+        100,
+        2000,
+    )
 
 
 def test_a_corrected_file_is_used_and_its_namesake_stays_out(page, server):
@@ -124,7 +117,7 @@ def test_a_corrected_file_is_used_and_its_namesake_stays_out(page, server):
     expect(files.get_by_role("checkbox", name="168 rows")).not_to_be_checked()
 
 
-def test_a_new_name_takes_along_the_exclusion_the_rule_and_the_task(page, server, stored):
+def test_a_new_name_takes_along_the_exclusion_the_rule_and_the_task(page, server):
     frame = study(subjects=["Ann", "Bo", "Cy"])
     frame.loc[frame["Subject"] == "Cy", "Condition"] = "Lamps"
     begin(page, server, frame)
@@ -139,31 +132,31 @@ def test_a_new_name_takes_along_the_exclusion_the_rule_and_the_task(page, server
     expect(page.get_by_label("Task in Both")).to_have_value("exhaustive")
     expect(page.get_by_label("Task in Either")).to_have_value("or")
     expect(page.locator("#status")).to_contain_text("Ready. 168 trials of 2 participants")
-    design = stored()
+    design = stored(page, server)
     assert design["cleaning"]["exclude_participants"] == ["P2"]
     assert (design["rules"], design["tasks"]) == ({"Both": "and", "Either": "or"}, {"Both": "exhaustive"})
 
 
-def test_the_header_row_does_not_wipe_the_mapping(page, server, stored):
+def test_the_header_row_does_not_wipe_the_mapping(page, server):
     begin(page, server, STUDY, {"participant": {"columns": "Subject", "values": {"Ann": "P1"}}})
-    mapping = {key: value for key, value in stored().items() if key != "layout"}
+    mapping = {key: value for key, value in stored(page, server).items() if key != "layout"}
     files = unfold(step(page, "files"), "Add files")
     enter(files, "Header row", 1)
-    assert mapping.items() <= stored().items()
+    assert mapping.items() <= stored(page, server).items()
     enter(files, "Header row", 0)
-    assert stored()["rt"] == "Column 3"
+    assert stored(page, server)["rt"] == "Column 3"
     enter(files, "Header row", 1)
-    assert mapping.items() <= stored().items()
+    assert mapping.items() <= stored(page, server).items()
 
     press(files, "Guess the mapping again")
     settled(page)
-    assert stored()["participant"]["values"] == {}
+    assert stored(page, server)["participant"]["values"] == {}
     press(page, "Undo")
     settled(page)
-    assert mapping.items() <= stored().items()
+    assert mapping.items() <= stored(page, server).items()
 
 
-def test_two_tabs_keep_each_others_edits_and_say_so(page, server, stored):
+def test_two_tabs_keep_each_others_edits_and_say_so(page, server):
     begin(page, server, STUDY)
     other = page.context.new_page()
     # As if it were in another browser, which is not told of changes.
@@ -178,7 +171,7 @@ def test_two_tabs_keep_each_others_edits_and_say_so(page, server, stored):
     expect(other.locator("#status")).to_contain_text("also changed in another tab")
     expect(other.locator(".field", has_text="Longest RT")).to_contain_text("The other tab had “1800” here.")
     expect(other.get_by_label("Shortest RT")).to_have_value("150")
-    cleaning = stored()["cleaning"]
+    cleaning = stored(page, server)["cleaning"]
     assert (cleaning["min_rt_ms"], cleaning["max_rt_ms"], len(cleaning["filters"])) == (150, 2500, 1)
 
     press(page, "Run the analysis")
@@ -192,7 +185,7 @@ def test_two_tabs_keep_each_others_edits_and_say_so(page, server, stored):
     expect(page.get_by_label("SDs from the mean")).to_have_value("3")
 
 
-def test_edits_outlast_a_lost_network_and_a_reload_in_mid_word(page, server, stored):
+def test_edits_outlast_a_lost_network_and_a_reload_in_mid_word(page, server):
     begin(page, server, STUDY)
     page.route(SAVES, lambda route: route.abort())
     enter(step(page, "cleaning"), "Shortest RT", 150)
@@ -204,10 +197,13 @@ def test_edits_outlast_a_lost_network_and_a_reload_in_mid_word(page, server, sto
 
     reload(page)
     expect(step(page, "cleaning").get_by_label("Longest RT")).to_have_value("1800")
-    assert stored()["cleaning"]["min_rt_ms"] is None
+    assert stored(page, server)["cleaning"]["min_rt_ms"] is None
     page.unroute(SAVES)
     expect(page.locator("#saving")).to_contain_text("All changes are saved.")
-    assert (stored()["cleaning"]["min_rt_ms"], stored()["cleaning"]["max_rt_ms"]) == (150, 1800)
+    assert (stored(page, server)["cleaning"]["min_rt_ms"], stored(page, server)["cleaning"]["max_rt_ms"]) == (
+        150,
+        1800,
+    )
     assert page.evaluate("localStorage.length") == 0
 
 
@@ -256,13 +252,13 @@ def test_slow_trials_are_counted_as_censored_or_removed_and_run_stays_in_view(pa
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_the_session_and_the_task_are_stored_as_chosen(page, server, stored):
+def test_the_session_and_the_task_are_stored_as_chosen(page, server):
     begin(page, server, STUDY.assign(Day=STUDY.index % 2))
     session = part(page, "columns", "Session")
     for choice, columns in (("Day", ["Day"]), (" one session", []), ("", None)):
         choose(session, "Column", choice)
         expect(session.get_by_role("combobox").first).to_have_value(choice)
-        assert (stored()["session"] or {}).get("columns") == columns
+        assert (stored(page, server)["session"] or {}).get("columns") == columns
     for choice, task, rule in (
         ("conjunction", "conjunction", "and"),
         ("stst", None, "stst"),
@@ -270,4 +266,4 @@ def test_the_session_and_the_task_are_stored_as_chosen(page, server, stored):
     ):
         choose(step(page, "timing"), "Task in OR", choice)
         expect(page.get_by_label("Task in OR")).to_have_value(choice)
-        assert (stored()["tasks"], stored()["rules"]) == ({"OR": task}, {"OR": rule})
+        assert (stored(page, server)["tasks"], stored(page, server)["rules"]) == ({"OR": task}, {"OR": rule})

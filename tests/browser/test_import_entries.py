@@ -136,6 +136,9 @@ def test_a_new_name_takes_along_the_exclusion_the_rule_and_the_task(page, server
     assert design["cleaning"]["exclude_participants"] == ["P2"]
     assert (design["rules"], design["tasks"]) == ({"Both": "and", "Either": "or"}, {"Both": "exhaustive"})
 
+    choose(part(page, "columns", "Participant"), "Part", "^(.)")
+    expect(page.locator("#status")).to_contain_text("No participant is now named P2")
+
 
 def test_the_header_row_does_not_wipe_the_mapping(page, server):
     begin(page, server, STUDY, {"participant": {"columns": "Subject", "values": {"Ann": "P1"}}})

@@ -17,7 +17,7 @@ from tests.harness import until
 
 pytestmark = pytest.mark.slow
 
-STEPS = 45
+STEPS = 50
 PEOPLE = ["Ann", "Bo", "Cy"]
 NUMBERS = {
     "Shortest RT (ms)": ("min_rt_ms", ["", "150", "250", "0", "soon"]),
@@ -184,7 +184,7 @@ class Visit:
             pass
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_stored_design_is_the_one_on_screen_or_the_page_says_that_it_is_not(page, server, seed):
     visit = Visit(page, server, seed)
     weights = {

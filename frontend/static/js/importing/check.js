@@ -3,6 +3,7 @@
 import { el, showError } from "../api.js";
 import { survivors, swatch } from "./charts.js";
 import { count, counted, button, fold, scrolling, table, vocabulary } from "./controls.js";
+import { names } from "./names.js";
 import { followed } from "./suggestions.js";
 
 const MOST_GROUPS = 100;
@@ -45,6 +46,14 @@ function otherTab(store) {
   return el("div", { class: "notice warning", "data-key": "tabs" }, el("p", {}, text), dismiss);
 }
 
+/** After another column or part is chosen for the participants, an exclusion may no longer name anyone. */
+function idleExclusions({ checked, mapped, preview }) {
+  if (!preview.rows || (checked.participant.columns.length && !mapped.participant.length)) return [];
+  const known = names(checked.participant, mapped.participant).map((name) => name.normalize());
+  const idle = checked.cleaning.exclude_participants.filter((name) => !known.includes(name.normalize()));
+  return idle.length ? [`No participant is now named ${idle.join(" or ")}, so excluding that name removes nobody.`] : [];
+}
+
 export function status(view, shownFaults, store) {
   const { check, faults } = view;
   const suggestions = check.suggestions.map((each) => {
@@ -58,7 +67,7 @@ export function status(view, shownFaults, store) {
     faults.length > 0 && faultBox(faults, shownFaults),
     check.problems.length > 0 && problemBox(check.problems),
     !behind && !faults.length && !check.problems.length && readyBox(check),
-    check.warnings.map((text) => el("p", { class: "notice warning" }, text)),
+    [...idleExclusions(view), ...check.warnings].map((text) => el("p", { class: "notice warning" }, text)),
     suggestions,
   ];
 }

@@ -84,7 +84,7 @@ function meanings(text, values, choices) {
     const meaning = Object.hasOwn(text.values, each.value) ? text.values[each.value] : each.meaning;
     return ui.field(valueTitle(each), ui.select(all, meaning, set, { "aria-invalid": !meaning }));
   });
-  return el("div", { class: "codes" }, controls);
+  return el("div", { class: "codes", "data-key": "codes" }, controls);
 }
 
 function label(title, { design, checked, preview, mapped }, role) {
@@ -102,7 +102,7 @@ function label(title, { design, checked, preview, mapped }, role) {
   return ui.part(
     title,
     source(preview, text, "None: there is only one", () => (text.values = {}), text.columns.length ? null : name),
-    listed && ui.fold(`Found: ${found}. Rename or merge`, el("div", { class: "codes" }, renames)),
+    listed && ui.fold(`Found: ${found}. Rename or merge`, el("div", { class: "codes", "data-key": "codes" }, renames)),
   );
 }
 

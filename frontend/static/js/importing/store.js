@@ -55,11 +55,11 @@ export class Store {
     return this.#inTurn(async () => {
       const draft = await this.#fetch();
       Object.assign(this, { draft, entries: structuredClone(draft.entries) });
-      backup.forgetExpired();
       for (const record of backup.take((id) => id === this.id)) {
         this.entries = merge(origin(record, draft), record.entries, this.entries, (...clash) => this.#clash(...clash));
         if (record.revision === draft.revision) this.#unanswered.push(...record.unanswered);
       }
+      backup.forgetExpired();
       this.edited();
       this.page.draft();
     });

@@ -102,29 +102,34 @@ wizard.addEventListener("change", ({ target }) => {
   drawEntries();
 });
 
+const isReady = ({ faults, check }) => !faults.length && !check.problems.length;
+
 async function run(seen) {
-  const { faults, check, revision } = store.draft;
   if (store.clashes !== seen) throw new Error("This import has just been changed in another tab. Look it over, and run it then.");
-  if (faults.length || check.problems.length) {
-    (shownFaults(wizard)[0] ?? { show: () => byId("status").scrollIntoView({ block: "center" }) }).show();
-    throw new Error("The analysis can run once all that the check lists is settled.");
-  }
-  const analysis = await api(`${store.path}/confirm`, { json: { revision } });
+  if (!isReady(store.draft)) throw new Error("The analysis can run once all that the check lists is settled.");
+  const analysis = await api(`${store.path}/confirm`, { json: { revision: store.draft.revision } });
   location.replace(url(`/analyses/${analysis.id}`));
 }
+
+/** An edit that was made after Run would be on screen and not in the analysis. */
+const freeze = (frozen) => (runButton.disabled = wizard.querySelector(".editing").inert = frozen);
 
 runButton.addEventListener("click", async () => {
   finishTyping();
   showError(refusal, null);
-  runButton.disabled = true;
+  freeze(true);
   const seen = store.clashes;
   try {
     await store.whenSaved(() => run(seen));
   } catch (error) {
-    if (error !== store.failure) showError(refusal, error);
+    freeze(false);
+    runButton.focus();
+    if (error === store.failure) return;
+    showError(refusal, error);
+    const [fault] = shownFaults(wizard);
     if (error.status) store.refresh();
-    runButton.disabled = false;
-    if (document.activeElement === document.body) runButton.focus();
+    else if (fault) fault.show();
+    else byId("status").scrollIntoView({ block: "nearest" });
   }
 });
 

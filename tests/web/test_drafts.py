@@ -185,11 +185,14 @@ def test_entries_that_cannot_be_used_are_kept_beside_the_design(client, cleaning
     assert client.post(f"{path}/confirm", json={"design": kept["design"]}).status_code == 202
 
 
-def test_a_pattern_that_is_none_has_a_sentence(client):
-    design = {"participant": {"columns": "Subject", "pattern": "("}}
-    [fault] = start(client, STUDY, design=json.dumps(design))["faults"]
-    assert fault["path"] == ["design", "participant", "pattern"]
-    assert fault["message"].startswith("This pattern cannot be used.")
+def test_a_pattern_that_is_none_is_held_back_and_a_new_column_gets_its_levels(client):
+    draft = start(client, STUDY.assign(Lamp=STUDY["Channel1"].map({0: "off", 1: "dim", 2: "bright"})))
+    draft["entries"]["design"]["participant"]["pattern"] = "("
+    draft["entries"]["design"]["channels"][0]["columns"] = ["Lamp"]
+    saved = save(client, draft).json()
+    assert [fault["path"] for fault in saved["faults"]] == [["design", "participant", "pattern"]]
+    assert (saved["entries"]["design"]["participant"]["pattern"], saved["check"]["problems"]) == ("(", [])
+    assert saved["design"]["channels"][0]["values"] == {"off": "absent", "dim": "low", "bright": "high"}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from sftlab.data.wizard.namesakes import sparing_added, told_apart
 from sftlab.errors import InputError, Problem
 from sftlab.services import analyses, jobs
 from sftlab.services.broker import Broker
-from sftlab.services.entries import Fault, Held, restore
+from sftlab.services.entries import Fault, Held, restore, sift_patterns
 from sftlab.services.locks import lock
 from sftlab.services.refusals import Conflict, NotFound
 from sftlab.settings import Settings
@@ -251,17 +251,19 @@ def _settled(
     draft: Draft, design: Design, before: Rows, rows: Rows, edit: Edit
 ) -> tuple[Design, dict[str, Any]]:
     """The design with what has to be guessed, and what the draft's state keeps beside it."""
-    shelf, held, given = draft.state.get("shelf", []), edit.held, design
-    if held is None:
+    shelf, from_page = draft.state.get("shelf", []), edit.held is not None
+    if from_page:
+        design, patterns = sift_patterns(design, rows)
+        design, held = remap.with_levels(design, design_of(draft), rows), [*(edit.held or ()), *patterns]
+    else:
         replaced = [part for part in ("design", "options", "name") if getattr(edit, part)]
         held = [each for each in held_in(draft) if each.path[0] not in replaced]
-    else:
-        design = given = remap.with_levels(design, design_of(draft), rows)
+    entered = design
     if edit.guess:
         design = remap.guessed(design, rows)
-    elif edit.held is not None or (edit.uploads and not before.parts):
+    elif from_page or (edit.uploads and not before.parts):
         design, shelf = remap.followed(design, before, rows, shelf)
-    if design is not given:
+    if design is not entered:
         held = [each for each in held if each.path[:2] not in [("design", key) for key in remap.MAPPING]]
     return design, {"shelf": shelf, "held": [each.model_dump(mode="json") for each in held]}
 

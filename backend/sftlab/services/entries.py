@@ -25,6 +25,7 @@ Error = Mapping[str, Any]
 _MOST_HELD = 200
 _TEST_LISTS = ("where", "codes")
 _SHOWN_AS_PERCENT = ("min_accuracy",)
+_NO_PATTERN = "Check the brackets. Look-arounds and back-references cannot be used."
 
 
 class Fault(BaseModel):
@@ -62,24 +63,25 @@ def restore(entries: dict[str, Any], held: Iterable[Held]) -> dict[str, Any]:
     for each in reversed(list(held)):
         with suppress(LookupError, TypeError):
             holder: Any = _at(entries, each.path[:-1])
-            put = holder.insert if isinstance(holder, list) else holder.__setitem__
+            put: Any = holder.insert if isinstance(holder, list) else holder.__setitem__
             put(each.path[-1], deepcopy(each.value))
     return entries
 
 
-def pattern_faults(design: Design, rows: Rows) -> list[Fault]:
-    """A design may hold any pattern. Whether it is one shows only when it is used."""
+def sift_patterns(design: Design, rows: Rows) -> tuple[Design, list[Held]]:
+    """Take out the patterns that are none, which shows only when they are used."""
     sources: list[tuple[Path, Any]] = [((key,), part) for key, part in design]
     sources += [(("channels", index), channel) for index, channel in enumerate(design.channels)]
-    faults = []
-    for path, source in sources:
+    document, held = design.model_dump(), []
+    for place, source in sources:
         if len(rows) and isinstance(source, Text) and source.pattern:
             try:
                 columns.text(rows, Text(columns=[FILE], pattern=source.pattern))
-            except InputError as error:
-                message = f"This pattern cannot be used. {error.problems[0].remedy}"
-                faults.append(Fault(path=("design", *path, "pattern"), message=message))
-    return faults
+            except InputError:
+                path = ("design", *place, "pattern")
+                fault = Fault(path=path, message=_NO_PATTERN)
+                held.append(Held(path=path, value=_at(document, place).pop("pattern"), faults=[fault]))
+    return Design.model_validate(document), held
 
 
 def _at(entries: Any, path: Path) -> Any:

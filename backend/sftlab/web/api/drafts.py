@@ -15,7 +15,7 @@ from sftlab.data.wizard.preview import Mapped, Preview, mapped, preview
 from sftlab.data.wizard.review import Review, review
 from sftlab.report.figures.curves import cell_style
 from sftlab.services import analyses, drafts, jobs
-from sftlab.services.entries import Fault, pattern_faults, sift
+from sftlab.services.entries import Fault, sift
 from sftlab.store.models import AnalysisJob, Draft
 from sftlab.web.access import Db, Member, Services, view_as_member
 from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Input, Label, Paged, Paging
@@ -102,7 +102,7 @@ class DraftOut(DraftSummary):
             revision=drafts.revision_of(draft),
             saves=drafts.saves_of(draft),
             entries=drafts.entries_of(draft),
-            faults=drafts.faults_of(draft) + pattern_faults(design, rows),
+            faults=drafts.faults_of(draft),
             preview=preview(rows),
             mapped=mapped(rows, design),
             check=check,

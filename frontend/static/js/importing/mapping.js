@@ -42,6 +42,9 @@ function source(preview, text, none, reset, ...extra) {
     reset();
   }
 
+  // Without a reset, so that a slip in a pattern does not cost the names and levels that were entered.
+  const typePattern = (pattern) => (text.pattern = pattern || null);
+
   const first = ui.field("Column", none instanceof Node ? none : ui.columnSelect(preview, text.columns[0], setColumn(0), none));
   if (!text.columns.length) return [ui.fields(first, ...extra)];
   const joined = (name, index) => ui.field("Joined with", ui.columnSelect(preview, name, setColumn(index), "Nothing"));
@@ -57,7 +60,7 @@ function source(preview, text, none, reset, ...extra) {
       "Join columns, or use a pattern",
       ui.fields(
         joined("", text.columns.length),
-        ui.field("Pattern", ui.textInput(text.pattern, setPattern), "A regular expression; its first group is kept.", [text, "pattern"]),
+        ui.field("Pattern", ui.textInput(text.pattern, typePattern), "A regular expression; its first group is kept.", [text, "pattern"]),
       ),
       ui.checkbox("An empty cell repeats the one above it", text.fill, (on) => (text.fill = on)),
     ),
@@ -72,7 +75,7 @@ const valuesOf = (text, checked, values) => (checked && sameSource(text, checked
 /** A choice of meaning for each value. Choosing one writes down all that are shown, so none changes unseen. */
 function meanings(text, values, choices) {
   if (!text.columns.length) return null;
-  if (!values) return el("p", { class: "muted" }, "The values are listed once this is saved.");
+  if (!values) return el("p", { class: "muted" }, "The values are listed once they have been read in this way.");
   if (!values.length) return el("p", { class: "muted" }, "There are too many values to list. Choose a part of them.");
   const known = values.filter(({ meaning }) => meaning).map(({ value, meaning }) => [value, meaning]);
   const all = [["", "Choose…"], ...choices, ["remove", "remove these rows"]];

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
 from sftlab.analysis.options import Options
@@ -27,6 +27,13 @@ router = APIRouter(tags=["importing"])
 Group = Annotated[int, Query(ge=0, description="Which of the check's `groups` to give in detail.")]
 
 _ENTRIES_BYTES = 10**6
+
+
+def _own_draft(draft_id: str, user: Member, db: Db) -> Draft:
+    return drafts.find(db, user, draft_id)
+
+
+OwnDraft = Annotated[Draft, Depends(_own_draft)]
 
 
 class Changes(Input):
@@ -131,51 +138,38 @@ def list_drafts(request: Request, user: Member, db: Db, window: Paging) -> Paged
 
 
 @router.get("/drafts/{draft_id}")
-def get_draft(request: Request, draft_id: str, user: Member, db: Db, group: Group = 0) -> DraftOut:
-    draft = drafts.find(db, user, draft_id)
+def get_draft(request: Request, draft: OwnDraft, db: Db, group: Group = 0) -> DraftOut:
     return DraftOut.of(request, draft, drafts.rows_of(db, draft), group)
 
 
 @router.patch("/drafts/{draft_id}")
 def change_draft(
-    request: Request,
-    draft_id: str,
-    body: DraftChanges,
-    user: Member,
-    db: Db,
-    service: Services,
-    group: Group = 0,
+    request: Request, draft: OwnDraft, body: DraftChanges, db: Db, service: Services, group: Group = 0
 ) -> DraftOut:
     """Save changes and check again. Problems with the data are in `check`, and do not stop the saving."""
-    draft = drafts.find(db, user, draft_id)
     rows = drafts.change(db, service.settings, draft, drafts.Edit(**dict(body)))
     return DraftOut.of(request, draft, rows, group)
 
 
 @router.put("/drafts/{draft_id}/entries")
 def save_draft_entries(
-    request: Request, draft_id: str, body: Save, user: Member, db: Db, service: Services, group: Group = 0
+    request: Request, draft: OwnDraft, body: Save, db: Db, service: Services, group: Group = 0
 ) -> DraftOut:
     """Save as the import page does. What cannot be used is kept, and listed in `faults`."""
-    draft = drafts.find(db, user, draft_id)
     usable, held = sift(Changes, body.entries)
     edit = drafts.Edit(**dict(usable), revision=body.revision, save=body.save, held=held)
     return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, edit), group)
 
 
 @router.post("/drafts/{draft_id}/files")
-def add_draft_files(
-    request: Request, draft_id: str, user: Member, db: Db, service: Services, files: Files
-) -> DraftOut:
-    draft = drafts.find(db, user, draft_id)
+def add_draft_files(request: Request, draft: OwnDraft, db: Db, service: Services, files: Files) -> DraftOut:
     edit = drafts.Edit(uploads=uploads_of(files))
     return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, edit))
 
 
 @router.get("/drafts/{draft_id}/design.json", response_model=Design)
-def download_draft_design(draft_id: str, user: Member, db: Db) -> Response:
+def download_draft_design(draft: OwnDraft) -> Response:
     """The design file, for `sftlab analyze --design`."""
-    draft = drafts.find(db, user, draft_id)
     drafts.require_settled(draft, "design")
     text = drafts.design_of(draft).dumps()
     disposition = {"Content-Disposition": 'attachment; filename="design.json"'}
@@ -183,16 +177,20 @@ def download_draft_design(draft_id: str, user: Member, db: Db) -> Response:
 
 
 @router.delete("/drafts/{draft_id}", status_code=204)
-def discard_draft(draft_id: str, user: Member, db: Db) -> None:
-    drafts.discard(db, drafts.find(db, user, draft_id))
+def discard_draft(draft: OwnDraft, db: Db) -> None:
+    drafts.discard(db, draft)
 
 
 @router.post("/drafts/{draft_id}/confirm", status_code=202)
 def confirm_draft(
-    request: Request, draft_id: str, user: Member, db: Db, service: Services, body: Confirmation | None = None
+    request: Request,
+    draft: OwnDraft,
+    user: Member,
+    db: Db,
+    service: Services,
+    body: Confirmation | None = None,
 ) -> AnalysisOut:
     """Queue the analysis, and delete the draft with its raw files. A refusal keeps it, with the changes."""
-    draft = drafts.find(db, user, draft_id)
     rows = drafts.change(db, service.settings, draft, drafts.Edit(**dict(body or Confirmation())))
     return AnalysisOut.of(request, drafts.confirm(db, service.broker, user, draft, rows))
 

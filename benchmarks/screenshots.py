@@ -15,7 +15,7 @@ from sftlab.report.drawing import Paper, printed
 from sftlab.report.drawing.figure import Figure
 from sftlab.report.figures.signatures import signatures
 from tests import harness
-from tests.browser import test_importing as wizard
+from tests.browser import import_page as wizard
 from tests.browser.test_results import settle, tab
 from tests.support import ROOT
 
@@ -34,10 +34,12 @@ def shoot(page: Page, name: str, down_to: str) -> None:
 
 def follow(page: Page, files: list[Path]) -> None:
     wizard.start(page, files)
-    wizard.step(page, "timing").get_by_role("combobox").last.select_option("or")
+    wizard.step(page, "timing").get_by_role("combobox").first.select_option("detection")
     wizard.settled(page)
     wizard.enter(wizard.step(page, "cleaning"), "Shortest", 150)
-    page.locator("#confirm").get_by_label("Name").fill("Two dots (simulated)")
+    page.locator("#name").get_by_label("Name").fill("Two dots (simulated)")
+    page.keyboard.press("Tab")
+    wizard.settled(page)
     for name in ("files", "columns", "channels", "cleaning"):
         page.locator(f"#{name}").evaluate("section => section.open = false")
     shoot(page, "tutorial-import", ".editing")

@@ -10,7 +10,7 @@ from sftlab.data.mapping.times import in_ms
 from sftlab.data.rows import Codes
 from sftlab.wording import counted
 
-_LEAST_RATIO = 20
+LEAST_RATIO = 20
 _TAIL_POWER = 5
 _SHOWN = 10
 
@@ -28,12 +28,12 @@ def censor_interruptions(ledger: Ledger, responses: Responses, written: Array, g
     np.fmin.at(lowest, group[timed], rt[timed])
     np.fmax.at(highest, group[timed], rt[timed])
     # Quantiles are slow, and most groups have too narrow a range to need them.
-    rows = np.flatnonzero(timed & (highest > _LEAST_RATIO * lowest)[group])
+    rows = np.flatnonzero(timed & (highest > LEAST_RATIO * lowest)[group])
     if not len(rows):
         return responses
     own = pd.Series(rt[rows]).groupby(group[rows])
     median, tail = (own.transform("quantile", share).to_numpy() for share in (0.5, 0.9))
-    far = rt[rows] > median * np.maximum(_LEAST_RATIO, (tail / median) ** _TAIL_POWER)
+    far = rt[rows] > median * np.maximum(LEAST_RATIO, (tail / median) ** _TAIL_POWER)
     if not far.any():
         return responses
     longest = np.zeros(len(highest))

@@ -8,6 +8,8 @@ from sftlab.core import practice
 from sftlab.core.outcomes import CUT_SHARE
 from sftlab.core.tasks import Task
 from sftlab.core.unfinished import TAIL_SD
+from sftlab.data.cleaning.outliers import LEAST_RATIO
+from sftlab.data.design import Cleaning
 from sftlab.report.text import notation as w
 
 _ERRORS: dict[Task | None, str] = {
@@ -49,11 +51,28 @@ def _on_task(name: str, people: list[Observed]) -> Iterator[str]:
         )
 
 
+def _limits(cleaning: Cleaning) -> Iterator[str]:
+    if deadline := cleaning.timeouts.deadline_ms:
+        yield f"the deadline of {deadline:,g} ms"
+    if cleaning.max_rt_ms:
+        yield f"{cleaning.max_rt_ms:,g} ms"
+    if cleaning.max_percentile:
+        yield f"percentile {cleaning.max_percentile:g} of their {cleaning.trim_within}"
+    if cleaning.max_sd:
+        mean = "mean correct RT" if cleaning.sd_of == "correct" else "mean RT"
+        yield f"{cleaning.max_sd:g} SDs above the {mean} of their {cleaning.trim_within}"
+    if not cleaning.max_rt_ms:
+        yield f"a bound for extreme values (at least {LEAST_RATIO} times the participant's median)"
+
+
 def _on_limits(result: Result) -> Iterator[str]:
     dataset = result.dataset
     censored, removed = int(dataset.trials["timeout"].sum()), 0 if dataset.slow is None else len(dataset.slow)
     if censored:
-        yield f"We treated {w.counted(censored, 'trial')} as right-censored at a deadline or upper limit."
+        yield (
+            f"We treated {w.counted(censored, 'trial')} as right-censored: those with no response, and those "
+            f"beyond {w.listing(_limits(dataset.design.cleaning), 'or')}."
+        )
     if removed:
         yield (
             f"The verdicts and their tests still counted {w.counted(removed, 'removed slow trial')} as "

@@ -21,7 +21,10 @@ def result_page(request: Request, viewer: Viewer) -> Response:
     if page := progress.instead_of_result(request, viewer):
         return page
     shell = viewer.cached("shell", lambda: ResultPage(viewer.result).shell())
-    return render(request, "result/page.html", viewer=viewer, shell=shell)
+    superseded = viewer.cached(
+        "superseded", lambda: any(each.kind == "superseded" for each in viewer.result.findings.cautions)
+    )
+    return render(request, "result/page.html", viewer=viewer, shell=shell, superseded=superseded)
 
 
 @router.get("/compare")

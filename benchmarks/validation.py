@@ -13,7 +13,18 @@ from pathlib import Path
 from benchmarks.verdicts import runs
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "validation.md"
-PARTS = ("architecture", "mixtures", "groups", "capacity", "tasks", "limits", "accuracy", "dots", "paper")
+PARTS = (
+    "architecture",
+    "mixtures",
+    "groups",
+    "capacity",
+    "tasks",
+    "limits",
+    "accuracy",
+    "labs",
+    "dots",
+    "paper",
+)
 HEAD = """# Validation
 
 `python -m benchmarks.validation` measures every figure here and writes this page. Simulated trials go through

@@ -12,6 +12,8 @@ from sftlab.analysis.pipeline import analyze
 from sftlab.analysis.result import Result
 from sftlab.data.load import read
 
+_DOTS = {"tasks": {"OR": "detection"}}
+
 
 def _log_density(result: Result, held_out: pd.DataFrame) -> np.ndarray:
     """Each correct held-out trial's log posterior predictive density, per ms."""
@@ -26,7 +28,13 @@ def _log_density(result: Result, held_out: pd.DataFrame) -> np.ndarray:
 
 def section(scale: float, seed: int) -> str:
     files = [SHARED / "dots" / "dots.csv", *sorted((SHARED / "paper-studies").glob("*.csv"))]
-    results = [analyze(read(file, unit="ms" if file == files[0] else "s"), Options()) for file in files]
+    results = [
+        analyze(
+            read(file, unit="ms" if file == files[0] else "s", design=_DOTS if file == files[0] else None),
+            Options(),
+        )
+        for file in files
+    ]
     rows = [
         [file.name, f"{d.max_rhat:.4f}", f"{d.min_ess_bulk:.0f}", d.divergences]
         for file, d in zip(files, (result.diagnostics for result in results), strict=True)
@@ -47,7 +55,7 @@ def section(scale: float, seed: int) -> str:
 
 {table(["File", "Largest R-hat", "Smallest bulk ESS", "Divergences"], rows)}
 
-In the OR task of dots (Eidels et al., 2015) the capacity verdicts are {_counts(capacity)}, and the
+In the detection task of dots (Eidels et al., 2015) the capacity verdicts are {_counts(capacity)}, and the
 best-supported architectures are {_counts(best)}.
 
 With a random fifth of dots held out, the smooth model's log predictive density is higher than the paper

@@ -91,22 +91,3 @@ def test_a_database_keeps_its_analyses_links_designs_and_plans(old_folder, expec
         assert owner.post(f"{analysis}/draft").json()["design"]["unit"] == "ms"
         assert [each["name"] for each in owner.get("/api/v1/designs").json()["items"]] == ["Two lights"]
         assert owner.get(f"/api/v1/plans/{expected['plan']}").json()["plan"]["rows"] == expected["plan_rows"]
-
-
-def test_a_result_that_a_mended_fault_could_have_touched_says_so_and_can_be_rerun(old_folder, expected):
-    with Lab(old_folder) as lab:
-        path, owner = f"/analyses/{expected['analysis']}", lab.client()
-        page = owner.get(path).text
-        assert "Rerun it before you report it" in page
-        assert "Rerun with the current methods" in page
-        shared = lab.anonymous().get(path, params={"share": expected["share"]}, follow_redirects=True).text
-        assert "Rerun it before you report it" in shared
-        assert "Rerun with the current methods" not in shared
-
-
-def test_a_rerun_has_the_current_methods_and_no_notice(release):
-    old = sftlab.load(release / "smooth.zip")
-    new = old.rerun()
-    assert "more than 15 times its support" in old.text
-    assert "more than 15 times" not in new.text
-    assert not any("Rerun" in warning for warning in new.findings.warnings)

@@ -57,7 +57,13 @@ def test_people_who_all_switch_are_a_mixture_and_do_not_differ():
 
 @pytest.mark.parametrize(
     ("factors", "trials", "verdict"),
-    [([0.75], 30, "limited"), ([1], 40, "unlimited"), ([0.6, 1.6], 100, "mixed"), ([0.5, 1], 400, "mixed")],
+    [
+        ([0.75], 30, "limited"),
+        ([1], 40, "unlimited"),
+        ([0.85], 400, "limited"),
+        ([0.6, 1.6], 100, "mixed"),
+        ([0.5, 1], 400, "mixed"),
+    ],
 )
 def test_the_groups_capacity(factors, trials, verdict):
     systems = [with_capacity_times(RACE, factor) for factor in factors] * (12 // len(factors))

@@ -123,3 +123,16 @@ def test_many_trials_name_a_mixture_and_its_share(rule, share):
 def test_a_pure_system_has_a_share_at_its_own_end(architecture):
     share = judged(SYSTEMS[architecture], 3000).architecture.parallel_share
     assert share.upper < 0.3 if architecture in SERIAL else share.lower > 0.7
+
+
+def test_strongly_correlated_exhaustive_channels_are_no_mixture():
+    rng = np.random.default_rng(1)
+    cells = {
+        (i, j): Sample.of(
+            0.2
+            + rng.gamma(9, 0.03, 2000)
+            * np.maximum(*rng.normal([[1.6 - i * 0.3], [1.6 - j * 0.3]], 0.1, (2, 2000)))
+        )
+        for i, j in SIC_CELLS
+    }
+    assert finding(cells).architecture.compatible == ["parallel_and"]

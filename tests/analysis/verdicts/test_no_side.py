@@ -75,5 +75,8 @@ def test_the_published_logical_rule_participants(kind, architecture, sign, stopp
     assert list(analysis.participants["compatible"]) == [architecture] * 2
     assert [each.architecture.no_side.stopping for each in analysis.findings.participants] == [stopping] * 2
     assert (sign * analysis.classical.query("statistic == 'cz_conflict'")["value"] > 3).sum() == 2
+    # One integral participant has a timeout of 97 s, which must not decide their MIC.
+    observed = analysis.classical.query("statistic == 'mic_anova'")["value"].to_numpy()
+    np.testing.assert_allclose(observed, analysis.participants["mic"], atol=0.03)
     for source in ("posterior", "empirical"):
         assert sign * analysis.curves("conflict_contrast", source=source)["median"].median() > 0

@@ -159,3 +159,14 @@ def test_the_sd_of_correct_rts_keeps_the_errors(slow_trials):
     kept = ~right | RT.between(low, high if slow_trials == "remove" else np.inf)
     found = read(STUDY, design={"cleaning": cleaning}).trials["rt"]
     assert found.tolist() == pytest.approx(RT.mask(right & (high < RT), high)[kept].tolist(), abs=1e-4)
+
+
+def test_a_fast_trial_beyond_the_sds_stays_at_that_limit():
+    rt = np.array([100, *np.linspace(480, 520, 30)])
+    frame = pd.DataFrame(
+        {"Subject": 1, "Condition": "OR", "RT": rt, "Correct": 1, "Channel1": 1, "Channel2": 1}
+    )
+    dataset = read(frame, unit="ms", design={"cleaning": {"max_sd": 2}})
+    assert len(dataset.trials) == len(rt)
+    assert dataset.trials["rt"].min() == pytest.approx(rt.mean() - 2 * rt.std(ddof=1))
+    assert "1 fast trial" in " ".join(dataset.notes)

@@ -44,7 +44,9 @@ def _mic(cells: Cells) -> Iterator[TestResult]:
         yield _result(MIC_ART, cut, art_remark, CutAt(limit=limit))
         yield _result(MIC, cut, CutAt(limit=limit))
         return
-    anova, art = mic_tests([sample.rt[~sample.error] for sample in samples])
+    # A stray timeout may have been left running for minutes.
+    longest = max(sample.correct_rt[-1] for sample in samples)
+    anova, art = mic_tests([sample.rt[~sample.error].clip(max=longest) for sample in samples])
     remarks = [Plain(kind="no_variation")] if np.isnan(anova.p_value) else []
     yield _result(MIC_ART, art, art_remark, *remarks)
     yield _result(MIC, anova, *remarks)

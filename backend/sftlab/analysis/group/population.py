@@ -165,8 +165,9 @@ def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity |
     said = set()
     for task in range(max(map(len, people))):
         found = [own[min(task, len(own) - 1)] for own in people]
-        mean, _ = _draws([_CAPACITY.normal(each.summary) for each in found], rng)
-        said.add(verdicts.capacity([each.verdict for each in found], _CAPACITY.back(mean)))
+        value, error = np.array([_CAPACITY.normal(each.summary) for each in found]).T
+        mean = _CAPACITY.back(population_draws(value, error, rng)[0])
+        said.add(verdicts.capacity([each.verdict for each in found], value, error, mean))
     return said.pop() if len(said) == 1 else None
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import chdtr, softmax
 
 from sftlab.analysis.verdicts import weighing
 from sftlab.analysis.verdicts.capacity import verdict_of
 from sftlab.analysis.verdicts.findings import ArchitectureVerdict, Capacity
 from sftlab.analysis.verdicts.shape import Hypothesis
-from sftlab.analysis.verdicts.weighing import BLENDS, LOG_ODDS, RULED_OUT, Clues
+from sftlab.analysis.verdicts.weighing import BLENDS, CLEAR, LOG_ODDS, RULED_OUT, Clues
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import Array
 
@@ -19,7 +19,7 @@ OUTLIERS = 0.05
 """The share of people who may be unlike the rest, or be misjudged, in a group that is still called alike."""
 
 MINORITY = 0.2
-"""Capacity is mixed if two conclusive verdicts each hold for this share of people, and for at least two."""
+"""A capacity verdict counts against another if it holds for this share of people, and for at least two."""
 
 _SPLITS = np.array([0.25, 0.5, 0.75])[:, None]
 
@@ -59,8 +59,11 @@ def architecture(people: Sequence[Sequence[Clues]]) -> tuple[ArchitectureVerdict
     return found, False
 
 
-def capacity(verdicts: Sequence[Capacity], mean: Array) -> Capacity:
-    """From the individuals' verdicts, and draws of the population's average."""
-    counts, least = Counter(verdicts), max(2, MINORITY * len(verdicts))
-    kinds = [kind for kind in ("limited", "unlimited", "super") if counts[kind] >= least]
-    return "mixed" if len(kinds) > 1 or counts["mixed"] > len(verdicts) / 2 else verdict_of(mean)
+def capacity(verdicts: Sequence[Capacity], value: Array, error: Array, mean: Array) -> Capacity:
+    """From each person's verdict and log summary with its error, and draws of the population's average."""
+    counts, average = Counter(verdicts), verdict_of(mean)
+    least = max(2, MINORITY * len(verdicts))
+    kinds = [kind for kind in ("limited", "unlimited", "super") if counts[kind] >= least or kind == average]
+    cochran = np.sum(((value - np.average(value, weights=error**-2)) / error) ** 2)
+    differ = len(kinds) > 1 and chdtr(len(value) - 1, cochran) > CLEAR
+    return "mixed" if differ or counts["mixed"] > len(verdicts) / 2 else average

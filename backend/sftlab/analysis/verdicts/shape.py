@@ -132,15 +132,18 @@ class Shape:
         """Its log support, and whether it fits. A mixture may be one of trials, or also `between_people`."""
         ends = np.array([(*PREDICTIONS[name], 0, 0) for name in hypothesis])
         dips, summed = hypothesis in (("parallel_or",), ("coactive",)), hypothesis == ("coactive",)
+        # A MIC beyond the parallel end's is no mixture's, so the share must not be free to reach it.
+        parallel = ends[-1] @ self.mean[1:, -1]
+        between = (self.mean[0, -1] - parallel) * parallel <= 0
         free = np.array(
             [
                 (2 if summed else 1) * SLACK * self.mean[1],
                 (LOOSE if dips else SLACK) * self.mean[2],
-                LOOSE * (ends[0] - ends[-1]) @ self.mean[1:],
+                LOOSE * between * (ends[0] - ends[-1]) @ self.mean[1:],
             ]
         )
         centres = [ends.mean(axis=0)]
-        if hypothesis == EXHAUSTIVE:
+        if hypothesis == EXHAUSTIVE and between:
             centres = [np.array([0, 0, 1, -SWITCHING, 0]), *(centres if between_people else ())]
         support, distance, centre = max(
             ((*self._weigh(centre, free.T @ free), centre) for centre in centres), key=lambda each: each[0]

@@ -96,7 +96,8 @@ def remove_rows(ledger: Ledger, cleaning: Cleaning, participant: Column) -> None
 def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes) -> Responses:
     """Fixed limits, then percentiles, then standard deviations, each on the responses that are left.
 
-    Fast trials are removed. A slow one has its limit as its RT in what is returned, removed or not.
+    A slow trial has its limit as its RT in what is returned, removed or not. Fast ones are removed, except by
+    the SDs: those cut each cell's early tail at another time, which takes the dip out of a coactive SIC.
     """
     ms, timeout = responses.ms, responses.timeout
     ceiling = np.full(len(ms), np.inf)
@@ -128,7 +129,14 @@ def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes)
         mean, reach = times.mean().to_numpy()[group], width * times.std().to_numpy()[group] + 1e-6
         whose = "mean" if cleaning.sd_of == "all" else "mean correct RT"
         far = f"RT more than {width:g} SD from the {whose} of its {within}"
-        ledger.remove(among & (ms < mean - reach), far)
+        fast = ledger.kept & among & (ms < mean - reach)
+        if cleaning.slow_trials == "remove":
+            ledger.remove(fast, far)
+        elif fast.any():
+            ledger.notes.append(
+                f"{counted(fast.sum(), 'fast trial')} with an {far} stayed in, at that limit."
+            )
+            responses = responses.raised_to(np.where(fast, mean - reach, 0))
         cut(np.where(among | timeout, mean + reach, np.inf), among, far)
     return responses.censored_at(ceiling)
 

@@ -92,5 +92,7 @@ GROUP_ARCHITECTURE = (
 
 GROUP_CAPACITY = (
     "A group's capacity was judged on the population mean, with the participants' margins. It was called "
-    f"mixed if two conclusive verdicts each held for at least two participants and {MINORITY:.0%} of them."
+    f"mixed if people differed (Cochran's Q, p < {w.share(1 - CLEAR)}) and there were two conclusive "
+    f"verdicts among that of the mean and those that held for at least two participants and {MINORITY:.0%} "
+    "of them."
 )

@@ -109,7 +109,10 @@ def statements(found: Finding, unit: str) -> dict[str, Statement]:
         said["capacity"] = capacity(found, found.capacity, unit)
     elif found.open_tasks:
         answer = "The capacity verdict is withheld, because it depends on the task."
-        each = (f"{own.verdict} if the task was {own.task or 'exhaustive'}" for own in found.capacities)
+        each = (
+            f"{own.verdict} if the task was {own.task or 'exhaustive'} (C = {w.estimate(own.summary)})"
+            for own in found.capacities
+        )
         said["capacity"] = Statement(labels.WITHHELD, "open", answer, f"It would be {w.listing(each)}.")
     return said
 

@@ -73,6 +73,8 @@ def _on_limits(result: Result) -> Iterator[str]:
             f"We treated {w.counted(censored, 'trial')} as right-censored: those with no response, and those "
             f"beyond {w.listing(_limits(dataset.design.cleaning), 'or')}."
         )
+    if (cleaning := dataset.design.cleaning).max_sd and cleaning.slow_trials == "censor":
+        yield f"A response over {cleaning.max_sd:g} SDs below the mean counted as one at that limit."
     if removed:
         yield (
             f"The verdicts and their tests still counted {w.counted(removed, 'removed slow trial')} as "

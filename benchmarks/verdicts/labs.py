@@ -1,0 +1,44 @@
+"""How often an architecture is named for real participants, whose truth is not known."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from benchmarks.markdown import table
+from benchmarks.paper.data import SHARED
+from sftlab.analysis.options import Options
+from sftlab.analysis.pipeline import analyze
+from sftlab.data.dataset import Dataset
+from sftlab.data.load import read
+from sftlab.report.text import labels
+from tests.data.labs import design_file, files
+
+
+def datasets() -> Iterator[tuple[str, Dataset]]:
+    """Those with the four SIC cells."""
+    tasks = {"OR": "detection", "AND": "conjunction"}
+    yield "Eidels et al. (2015), dots", read(SHARED / "dots" / "dots.csv", unit="ms", design={"tasks": tasks})
+    for source, lab, task in (
+        ("jhoupt/ColorShape", "colour-shape", None),
+        ("knowlabUnimelb/MRCHANGE", "change-detection", "detection"),
+        ("robert-cg-johansson/PSYP01-MasterThesis", "audiovisual", "detection"),
+    ):
+        yield source, read(files(lab), design=design_file(lab), task=task)
+    for kind in ("integral", "separable"):
+        own = [path for path in files("logical-rules") if kind in path.name]
+        yield f"Little et al. (2011, 2013), {kind}", read(own, design=design_file(f"logical-rules-{kind}"))
+
+
+def section(scale: float, seed: int) -> str:
+    rows, total = [], Counter()
+    for source, dataset in datasets():
+        people = [f.architecture for f in analyze(dataset, Options()).findings.participants if f.architecture]
+        said = Counter(labels.architecture(found).word for found in people)
+        named = sum(len(found.compatible) == 1 for found in people)
+        total.update(fits=len(people), named=named)
+        rows.append([source, len(people), named, ", ".join(f"{n} {word}" for word, n in said.most_common())])
+    return f"""## Real participants
+
+One architecture is named in {total["named"]} of {total["fits"]} fits of public data. Each fit is one
+participant in one condition, with its task or stopping rule declared. Sources with a slash are on GitHub.
+
+{table(["Source", "Fits", "Named", "Verdicts"], rows)}"""

@@ -156,9 +156,9 @@ def test_the_sd_of_correct_rts_keeps_the_errors(slow_trials):
     low, high = (own.transform("mean") + side * 1.5 * own.transform("std") for side in (-1, 1))
     assert (~right & (low > RT)).any() and (~right & (high < RT)).any()
     cleaning = {"max_sd": 1.5, "sd_of": "correct", "slow_trials": slow_trials}
-    kept = ~right | RT.between(low, high if slow_trials == "remove" else np.inf)
+    kept = ~right | RT.between(low, high) | (slow_trials == "censor")
     found = read(STUDY, design={"cleaning": cleaning}).trials["rt"]
-    assert found.tolist() == pytest.approx(RT.mask(right & (high < RT), high)[kept].tolist(), abs=1e-4)
+    assert found.tolist() == pytest.approx(RT.mask(right, RT.clip(low, high))[kept].tolist(), abs=1e-4)
 
 
 def test_a_fast_trial_beyond_the_sds_stays_at_that_limit():

@@ -31,8 +31,8 @@ _CAPACITY = {
         "Capacity is unlimited: responses are about as fast as independent parallel channels predict."
     ),
     "mixed": "Capacity is mixed: limited at some times or saliences, and super at others.",
-    "inconclusive": "Capacity is inconclusive: on average it is neither clearly different from 1 nor clearly "
-    "close to it.",
+    "inconclusive": "Capacity is inconclusive: the data do not settle whether it differs from 1 by enough to "
+    "matter.",
 }
 
 

@@ -44,7 +44,7 @@ def test_a_damaged_or_absent_bundle_is_refused_with_a_reason(folder, tmp_path, c
 
 def test_a_result_displays_itself_and_gives_frames_and_figures():
     analysis = bayesian()
-    assert "OR: The architecture is" in repr(analysis)
+    assert "OR: The group's architecture is parallel OR." in repr(analysis)
     assert analysis._repr_html_().count("<svg") == 12
     assert "<img" not in analysis._repr_html_()
     wide, narrow = (analysis.curves("sic", subject=FORMULA, condition=OR, level=p) for p in (0.95, 0.5))

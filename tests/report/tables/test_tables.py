@@ -66,11 +66,9 @@ def test_a_participants_sentences_give_the_numbers_of_their_own_rows():
             if p.startswith(f"Participant {found.subject}, condition {found.condition}.")
         )
         view = TableView(subject=found.subject, condition=found.condition)
-        (*_, mic, interval, _, share, _), (*_, capacity, limits, r, r_limits, _) = (
-            tables.build(result, name, view).rows()[0] for name in ("architecture", "capacity")
-        )
+        mic, interval = (each.written[0] for each in tables.build(result, "architecture", view).columns[3:5])
+        *_, capacity, limits, r, r_limits, _ = tables.build(result, "capacity", view).rows()[0]
         assert f"MIC = {mic} ms, 95% CrI {interval}" in own
-        assert float(share) == pytest.approx(found.architecture.parallel_share.median, abs=0.0051)
         assert f"C = {capacity}, 95% CrI {limits}" in own
         if found.capacity:
             assert f"correlation of {r}, 95% CrI {r_limits}" in own

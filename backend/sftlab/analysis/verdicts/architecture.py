@@ -55,9 +55,11 @@ def _mic(cells: Cells, posterior: Fitted) -> tuple[Array, float | None]:
 
 def _needs_both(observed: Observed) -> bool:
     """An accurate participant in an AND task did not stop at the first target."""
+    if observed.rule != "and":
+        return False
     singles = [sample for cell, sample in observed.cells.items() if min(cell) <= 0 < max(cell)]
     answered = Sample.join(singles or observed.cells.values())
-    return observed.rule == "and" and bool(answered.error.mean() <= 1 - _ACCURATE)
+    return bool(answered.error.mean() <= 1 - _ACCURATE)
 
 
 def _clues(observed: Observed, reading: Reading, drawn: Drawn, of_correct: float | None) -> Clues:

@@ -10,12 +10,12 @@ from functools import partial
 
 import numpy as np
 
-from sftlab.analysis.classical import statistics
-from sftlab.analysis.curves import empirical
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import Options
+from sftlab.analysis.participant.classical import statistics
+from sftlab.analysis.participant.curves import empirical
+from sftlab.analysis.participant.verdicts.bounds import violations
 from sftlab.analysis.pipeline import analyze
-from sftlab.analysis.verdicts.bounds import violations
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Cells, Sample
 from sftlab.core.classical.factorial import mic_tests
 from sftlab.core.functionals import FUNCTIONALS

@@ -14,16 +14,17 @@ from threadpoolctl import threadpool_limits
 from benchmarks.markdown import table
 from benchmarks.paper.data import dots_trials
 from sftlab.data.load import read
-from sftlab.models.paper import hierarchy
-from sftlab.models.paper.bins import binned
-from sftlab.models.paper.observer import Observer
-from sftlab.models.paper.options import PaperOptions
+from sftlab.models.hazard.paper import hierarchy
+from sftlab.models.hazard.paper.bins import binned
+from sftlab.models.hazard.paper.observer import Observer
+from sftlab.models.hazard.paper.options import PaperOptions
 from sftlab.models.stan import runner, toolchain
 from sftlab.models.stan.diagnostics import rhat_and_ess
+from sftlab.parallel import available_cores
 from sftlab.progress import silent
 
 BASELINE = str(Path(__file__).resolve().parent / "paper" / "baseline")
-CORES = runner.available_cores()
+CORES = available_cores()
 SETTINGS = PaperOptions(binning="common", shift="common")
 COMPARED = ("log_hazard", "mu", "alpha", "sigma")
 

@@ -29,7 +29,7 @@ import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from sftlab.models.stan import toolchain
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.planning.simulation import simulate
 from sftlab.report.exports import bundle
 from sftlab.services import analyses

@@ -4,6 +4,7 @@ Most of it is small NumPy operations, between which threads wait for each other.
 owns forks instead. A caller's process never does, since it may have threads and connections of its own.
 """
 
+import math
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,8 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, Th
 from functools import partial
 from typing import Any, TypeVar
 
+from sftlab.quota import cpu_quota
+
 Item = TypeVar("Item")
 Out = TypeVar("Out")
 
@@ -21,6 +24,12 @@ _MOST_IN_A_CHUNK = 20
 _LARGE_BLOCK = 16 * 2**20
 _forks = _nested = False
 _work: Callable[[int], Any]
+
+
+def available_cores() -> int:
+    """Those that this process may run on, or fewer under a CPU quota."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(allowed, cpu_quota()))
 
 
 def allow_forks() -> None:

@@ -12,8 +12,9 @@ from PIL import Image
 from benchmarks.markdown import table
 from benchmarks.paper.data import ROOT, SIZES, TABLE_5, TABLE_7, dots, study
 from benchmarks.paper.kernel import bootstrapped
-from sftlab.analysis.curves.record import Curve
+from sftlab.analysis.records.curve import Curve
 from sftlab.analysis.result import Result
+from sftlab.analysis.views.curves import curves_of
 from sftlab.core.bands import pointwise
 from sftlab.core.simulation.systems import system
 from sftlab.planning.simulation import true_curves
@@ -53,7 +54,7 @@ def _functional(
     axes: Axes, result: Result, key: tuple[str, str], function: str, truth: str | None = None
 ) -> None:
     title = f"{key[0]}: {function.upper()}"
-    curves = [curve for curve in result.curves(*key, function) if curve.cell in ("", "pooled")]
+    curves = [curve for curve in curves_of(result, *key, function) if curve.cell in ("", "pooled")]
     if not curves:
         axes.set_title(title, fontsize=10)
         axes.text(0.5, 0.5, "the cells' RTs\nbarely overlap", ha="center", va="center", color="grey")
@@ -101,7 +102,7 @@ def _dots_shapes() -> tuple[int, int]:
     curves = [
         {
             curve.function: curve.median
-            for curve in dots().curves(name, "OR", "c_or", "sic")
+            for curve in curves_of(dots(), name, "OR", "c_or", "sic")
             if curve.cell in ("", "pooled")
         }
         for name in TABLE_7

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.markdown import table
-from sftlab.analysis.fit.null_comparison import compare
 from sftlab.analysis.options import Options
+from sftlab.analysis.participant.null_comparison import compare
 from sftlab.analysis.pipeline import observe
 from sftlab.core.cells import Cell
 from sftlab.core.simulation.systems import BATTERY_CHANNEL, System, factorial, system
 from sftlab.data.load import read
-from sftlab.models.paper.options import PaperOptions
-from sftlab.models.stan.runner import available_cores
+from sftlab.models.hazard.paper.options import PaperOptions
+from sftlab.parallel import available_cores
 from sftlab.planning.simulation import six_columns
 from sftlab.progress import silent
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from benchmarks.markdown import table
 from benchmarks.paper.data import PREDICTED_LARGE, SIZES, TABLE_5, TABLE_6, TABLE_7, TABLE_8, dots, study
-from sftlab.analysis.verdicts.extremes import Extremes
-from sftlab.analysis.verdicts.extremes import extremes as extremes_of
+from sftlab.analysis.views.extremes import Extremes
+from sftlab.analysis.views.extremes import extremes as extremes_of
 from sftlab.report.exports.data_frames import participants
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import sftlab
 from benchmarks.markdown import table
 from benchmarks.verdicts.effects import study
-from sftlab.analysis.group import effects, measures
-from sftlab.analysis.race import group as race
+from sftlab.analysis.group import effects, measures, race
 
 PEOPLE = 200
 

@@ -14,9 +14,9 @@ from playwright.sync_api import Page, sync_playwright
 
 import sftlab
 from benchmarks.speed.meter import Rows, peak_memory, seconds, timed
-from sftlab.analysis.classical.study import run as run_classical
+from sftlab.analysis.group.classical import run as run_classical
+from sftlab.analysis.participant.verdicts.judge import judge
 from sftlab.analysis.pipeline import observe
-from sftlab.analysis.verdicts.participant import judge
 from sftlab.data.wizard.review import review
 from sftlab.report.exports import files
 from tests import harness

@@ -6,7 +6,8 @@ import pandas as pd
 from benchmarks.markdown import table
 from benchmarks.verdicts.families import FAMILIES
 from benchmarks.verdicts.runs import Person, run
-from sftlab.analysis.curves.record import Curve
+from sftlab.analysis.records.curve import Curve
+from sftlab.analysis.views.curves import curves_of
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.distribution import mix
 from sftlab.core.support import quantile_times
@@ -39,7 +40,7 @@ def measure(family: str, trials: int, each: int, seed: int, model: str) -> pd.Da
     rows = []
     for person in run(systems, trials, seed, model):
         capacity = f"c_{person.system.rule}"
-        for curve in person.result.curves(*person.key, "hazard", "sic", capacity):
+        for curve in curves_of(person.result, *person.key, "hazard", "sic", capacity):
             if curve.function != capacity or curve.cell == POOLED:
                 rows.append(_against_truth(person, curve))
     return pd.DataFrame(rows).groupby("curve").mean()

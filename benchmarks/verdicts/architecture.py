@@ -9,12 +9,12 @@ import pandas as pd
 from benchmarks.markdown import table
 from benchmarks.verdicts.families import DEVELOPED, UNSEEN
 from benchmarks.verdicts.runs import analysed, frame_of, sic_only
+from sftlab.analysis.participant.verdicts.judge import judge
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.participant import judge
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.simulation.systems import System
 from sftlab.core.tasks import Task
-from sftlab.models.smooth.model import approximate_fit
+from sftlab.models.hazard.smooth.model import approximate_fit
 
 TRIALS = (50, 100, 200)
 EVERY = DEVELOPED | UNSEEN

@@ -10,7 +10,7 @@ from benchmarks.markdown import table
 from benchmarks.verdicts.architecture import EVERY, outcome
 from benchmarks.verdicts.families import UNSEEN
 from benchmarks.verdicts.runs import analysed, frame_of, sic_only
-from sftlab.analysis.verdicts.weighing import BLENDS
+from sftlab.analysis.participant.verdicts.weighing import BLENDS
 from sftlab.core.architectures import ARCHITECTURES, Architecture
 
 PEOPLE, TRIALS = 24, 50

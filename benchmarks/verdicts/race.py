@@ -8,11 +8,11 @@ from numpy.random import Generator
 from scipy.special import ndtri
 
 from benchmarks.markdown import table
-from sftlab.analysis.group.records import RaceParticipant, Subgroup
+from sftlab.analysis.group import race as group
 from sftlab.analysis.options import Options
+from sftlab.analysis.participant.race import measured
 from sftlab.analysis.pipeline import observe
-from sftlab.analysis.race import group
-from sftlab.analysis.race.participant import measured
+from sftlab.analysis.records.study import RaceParticipant, Subgroup
 from sftlab.core.cells import Array
 from sftlab.data.load import read
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding
 from sftlab.core.cells import SIC_CELLS, Cell
 from sftlab.core.simulation.systems import System
 from sftlab.data.load import read

@@ -12,8 +12,8 @@ from benchmarks.verdicts.families import DEVELOPED, UNSEEN, battery
 from benchmarks.verdicts.runs import frame_of, sic_only
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS, Array
 from sftlab.core.functionals import sic

@@ -10,9 +10,9 @@ from benchmarks.markdown import table
 from benchmarks.verdicts import people
 from benchmarks.verdicts.families import FAMILIES
 from benchmarks.verdicts.runs import analysed
-from sftlab.analysis.classical.records import Statistic
 from sftlab.analysis.observed import CAPACITY_IN
-from sftlab.analysis.verdicts.bounds import violations
+from sftlab.analysis.participant.verdicts.bounds import violations
+from sftlab.analysis.records.classical import Statistic
 from sftlab.core.tasks import RULE_OF, Task
 from sftlab.core.terms import POOLED
 

@@ -5,15 +5,15 @@ import pandas as pd
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import Options
+from sftlab.analysis.participant.verdicts.judge import judge
 from sftlab.analysis.pipeline import analyze
-from sftlab.analysis.verdicts.participant import judge
 from sftlab.core import practice
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.keys import Key
 from sftlab.core.simulation.processes import Either
 from sftlab.core.simulation.systems import System, factorial, system
 from sftlab.data.load import read
-from sftlab.models.smooth.model import approximate_fit
+from sftlab.models.hazard.smooth.model import approximate_fit
 
 _CHANNEL = tuple(system("parallel_or").truth(cell) for cell in ((1, 0), (2, 0)))
 RACE = factorial("parallel_or", _CHANNEL, _CHANNEL)

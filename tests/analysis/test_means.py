@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 import sftlab
+from sftlab.analysis.views.means import means_of
 from sftlab.core.simulation.systems import SYSTEMS
 from tests.analysis.simulated import frame
 
@@ -28,7 +29,7 @@ def test_session_is_a_factor_and_one_that_lacks_a_cell_is_named():
     assert analysis.table("anova_group").set_index("term").p_value["Session"] < 0.001
     gap = (trials.Subject == "P0") & (trials.Session == 3) & (trials.Channel1 + trials.Channel2 == 4)
     result = sftlab.analyze(trials[~gap], model="none").result
-    assert result.means("P0", "task")["rt"].anova.remarks[0].names == ["3"]
+    assert means_of(result, "P0", "task")["rt"].anova.remarks[0].names == ["3"]
     assert [each.kind for each in result.study.means["task"]["rt"].anova.remarks] == ["sessions_pooled"]
 
 

@@ -12,11 +12,12 @@ import xarray
 import sftlab
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.views.curves import curves_of
 from sftlab.cli import main
 from sftlab.core.functionals import CELL_FUNCTIONS
 from sftlab.data.load import read
 from sftlab.errors import InputError
-from sftlab.models.registry import MODELS
+from sftlab.models.hazard.registry import MODELS
 from sftlab.models.stan import runner
 from sftlab.planning.simulation import simulate, true_curves
 from sftlab.report.exports import bundle
@@ -33,8 +34,8 @@ def result():
 
 
 def test_curves_follow_the_truth(result):
-    for curve in result.curves(
-        *KEY, *CELL_FUNCTIONS, "sic", "c_or", "c_and", level=0.99, band="simultaneous"
+    for curve in curves_of(
+        result, *KEY, *CELL_FUNCTIONS, "sic", "c_or", "c_and", level=0.99, band="simultaneous"
     ):
         truth = true_curves("parallel_or", curve.time[10:60:10])
         truth = truth[(truth["function"] == curve.function) & (truth["cell"] == curve.cell)][
@@ -51,7 +52,7 @@ def test_unit_row_order_and_cores_change_nothing(result):
     np.testing.assert_array_equal(other.posterior.draws["coefficient"], result.posterior.draws["coefficient"])
     assert list(participants(other)["compatible"]) == list(participants(result)["compatible"])
     np.testing.assert_allclose(participants(other)["mic"], 1000 * participants(result)["mic"], rtol=1e-4)
-    (ms, *_), (seconds, *_) = (each.curves(*KEY, "hazard") for each in (other, result))
+    (ms, *_), (seconds, *_) = (curves_of(each, *KEY, "hazard") for each in (other, result))
     np.testing.assert_allclose(1000 * ms.median, seconds.median, rtol=1e-4)
 
 
@@ -130,7 +131,7 @@ def test_dots_is_limited_capacity_with_a_positive_sic():
     task = participants(result).query("condition == 'OR'")
     assert (task["capacity"] == "limited").sum() >= 8
     for subject in task["subject"]:
-        sic, capacity, *_ = result.curves(subject, "OR", "sic", "c_or")
+        sic, capacity, *_ = curves_of(result, subject, "OR", "sic", "c_or")
         assert (capacity.median < 1).mean() > 0.5
         assert sic.median.clip(min=0).sum() > 2 * -sic.median.clip(max=0).sum()
 
@@ -140,7 +141,9 @@ def test_a_bundle_survives_unchanged(result):
     loaded = bundle.loads(data)
     assert bundle.dumps(loaded) == data
     assert loaded.findings == result.findings
-    np.testing.assert_array_equal(loaded.curves(*KEY, "sic")[0].upper, result.curves(*KEY, "sic")[0].upper)
+    np.testing.assert_array_equal(
+        curves_of(loaded, *KEY, "sic")[0].upper, curves_of(result, *KEY, "sic")[0].upper
+    )
 
 
 def test_the_draws_open_as_arviz_data(result, tmp_path):

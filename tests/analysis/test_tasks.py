@@ -9,6 +9,7 @@ import pytest
 import sftlab
 from benchmarks.verdicts import people
 from sftlab.analysis.observed import CAPACITY_IN
+from sftlab.analysis.views.curves import curves_of
 from sftlab.core.simulation.systems import SYSTEMS
 from sftlab.core.tasks import RULE_OF
 from tests.support import shared
@@ -49,8 +50,8 @@ def test_the_z_of_unlimited_capacity_is_centred_on_zero(task, practice):
 @pytest.mark.parametrize("task", RULE_OF)
 def test_observed_survivors_lie_on_the_bands(task):
     result = sftlab.analyze(trials(task, 500), task=task, unit="s").result
-    bands = result.curves("0", "task", "survivor", level=0.99)
-    for band, seen in zip(bands, result.curves("0", "task", "survivor", source="empirical"), strict=True):
+    bands = curves_of(result, "0", "task", "survivor", level=0.99)
+    for band, seen in zip(bands, curves_of(result, "0", "task", "survivor", source="empirical"), strict=True):
         assert ((band.lower - 0.01 < seen.median) & (seen.median < band.upper + 0.01)).all(), band.cell
 
 

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import sftlab
+from sftlab.analysis.views.curves import curves_of
 from sftlab.report.exports import bundle, files
 from sftlab.report.page.result_page import TABS
 from tests.fixtures import watched_page
@@ -121,14 +122,14 @@ def test_sorting_the_table_sorts_the_small_plots(page, address):
 
 def test_the_view_changes_with_no_refit_and_is_kept_in_the_address(page, address):
     page.goto(f"{address}?tab=participant&participant=2")
-    (curve,) = bayesian().result.curves(IMAGE, OR, "sic", band="simultaneous")
+    (curve,) = curves_of(bayesian().result, IMAGE, OR, "sic", band="simultaneous")
     assert upper_band(page) == pytest.approx(curve.upper, abs=1e-6)
     page.get_by_role("button", name="Bands and times").click()
     page.get_by_label("Interval").select_option("0.5")
     page.get_by_role("button", name="Previous").click()
     page.get_by_role("button", name="Next").click()
     page.reload()
-    (curve,) = bayesian().result.curves(IMAGE, OR, "sic", level=0.5, band="simultaneous")
+    (curve,) = curves_of(bayesian().result, IMAGE, OR, "sic", level=0.5, band="simultaneous")
     assert upper_band(page) == pytest.approx(curve.upper, abs=1e-6)
 
     tab(page, "Overlay")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.planning.simulation import simulate
 
 pytestmark = pytest.mark.slow

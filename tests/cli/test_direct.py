@@ -11,7 +11,7 @@ import pytest
 
 import sftlab
 from sftlab.cli import main
-from sftlab.models.smooth import direct
+from sftlab.models.hazard.smooth import direct
 from sftlab.models.stan import toolchain
 
 WITHOUT_UNIX = """

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from sftlab.analysis.curves import empirical
 from sftlab.analysis.observed import Observed
-from sftlab.analysis.verdicts import bounds
+from sftlab.analysis.participant.curves import empirical
+from sftlab.analysis.participant.verdicts import bounds
 from sftlab.core.cells import Sample
 from sftlab.core.distribution import mix
 from sftlab.core.simulation.processes import Either, First, Gamma, Powered, Sum

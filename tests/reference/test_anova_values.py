@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sftlab
-from sftlab.analysis.group.anova import anova
+from sftlab.analysis.population.anova import anova
 from sftlab.data.people import People
 
 HERE = Path(__file__).parent

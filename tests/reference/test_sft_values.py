@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sftlab
-from sftlab.analysis.curves import empirical
+from sftlab.analysis.participant.curves import empirical
 from sftlab.data.load import read
 from tests.support import shared
 

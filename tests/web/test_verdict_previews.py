@@ -9,7 +9,7 @@ import pytest
 import sftlab
 from sftlab.analysis import pipeline
 from sftlab.analysis.options import Options
-from sftlab.models.smooth import samplers
+from sftlab.models.hazard.smooth import samplers
 from sftlab.models.stan import toolchain
 from sftlab.report.text import labels
 from sftlab.services import verdict_previews

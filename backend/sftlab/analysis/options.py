@@ -4,9 +4,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationInfo, create_model, field_validator
 
-from sftlab.models.options import FitOptions
-from sftlab.models.paper.options import PaperOptions
-from sftlab.models.registry import DEFAULT, MODELS
+from sftlab.core.cells import estimable
+from sftlab.data.dataset import Dataset
+from sftlab.errors import InputError
+from sftlab.models.hazard.options import FitOptions
+from sftlab.models.hazard.paper.options import PaperOptions
+from sftlab.models.hazard.registry import DEFAULT, MODELS
 
 NO_MODEL = "none"
 
@@ -50,3 +53,27 @@ class Options(_ModelOptions, PaperOptions, _AnalysisOptions):
         if model and others.data.get("null") and sampler != "stan":
             raise ValueError("the comparison with the null model needs Stan. Choose stan, or leave it out")
         return sampler
+
+
+def with_direct_sampler(options: Options) -> Options | None:
+    """These options without what needs Stan. None if their model has no direct sampler."""
+    if options.model == NO_MODEL or "direct" not in MODELS[options.model].samplers:
+        return None
+    return options.model_copy(update={"sampler": "direct", "null": False})
+
+
+def require_room(dataset: Dataset, options: Options) -> None:
+    """Refuse a study whose posterior would be too large to keep.
+
+    This is quick enough to ask before queueing.
+    """
+    if options.model == NO_MODEL:
+        return
+    chosen = MODELS[options.model]
+    cells = sum(len(estimable(own)) for own in dataset.with_slow.values())
+    most = chosen.most_numbers // chosen.numbers_per_cell(options)
+    if cells > most:
+        raise InputError(
+            f"This study has {cells:,} cells, and with these settings the limit for one fit is {most:,}. "
+            "Analyse the conditions separately, or ask for fewer draws."
+        )

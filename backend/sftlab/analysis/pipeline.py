@@ -1,65 +1,45 @@
 """From checked trials to a result. The pages, REST, the command and Python all come through here."""
 
-import hashlib
 import logging
-import platform
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
-from importlib.metadata import version
-from typing import ClassVar, Literal
+from typing import Literal
 
 from threadpoolctl import threadpool_limits
 
 from sftlab import parallel
-from sftlab.analysis.classical import study
-from sftlab.analysis.classical.records import Levels
-from sftlab.analysis.curves.posterior import distributions
-from sftlab.analysis.fit import null_comparison
-from sftlab.analysis.group import anova
-from sftlab.analysis.group.population import judge_groups
-from sftlab.analysis.group.study import studied
+from sftlab.analysis.group import classical
+from sftlab.analysis.group.estimates import judge_groups
+from sftlab.analysis.group.study import study_of
 from sftlab.analysis.observed import Kept, Observed
-from sftlab.analysis.options import NO_MODEL, Options
+from sftlab.analysis.options import NO_MODEL, Options, require_room, with_direct_sampler
+from sftlab.analysis.participant import null_comparison
+from sftlab.analysis.participant.curves.posterior import distributions
+from sftlab.analysis.participant.race import measured
+from sftlab.analysis.participant.verdicts import bounds
+from sftlab.analysis.participant.verdicts.judge import Judgement, judge, refit
+from sftlab.analysis.population import anova
+from sftlab.analysis.records.classical import ClassicalVerdict, Levels
+from sftlab.analysis.records.findings import Finding, Findings
+from sftlab.analysis.records.provenance import Provenance
 from sftlab.analysis.remarks import Remark, Unconverged, Verbatim
-from sftlab.analysis.result import Provenance, Result
-from sftlab.analysis.verdicts import bounds
-from sftlab.analysis.verdicts.findings import Findings
-from sftlab.analysis.verdicts.participant import Judgement, judge, refit
+from sftlab.analysis.result import Result
 from sftlab.core import practice
-from sftlab.core.cells import MIN_TRIALS, Cells, estimable
+from sftlab.core.cells import MIN_TRIALS, Cells
 from sftlab.core.keys import Key
 from sftlab.data.cleaning.doubts import doubts
 from sftlab.data.dataset import PER_SECOND, Dataset
+from sftlab.data.people import ParticipantTable
 from sftlab.errors import InputError
-from sftlab.models.posterior import Posterior, seconds
-from sftlab.models.registry import MODELS
-from sftlab.models.stan import toolchain
+from sftlab.models.hazard.posterior import Posterior, seconds
+from sftlab.models.hazard.registry import MODELS
 from sftlab.models.stan.diagnostics import Diagnostics, worst
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.progress import Progress, part_of, silent
-from sftlab.version import __version__
 
 SENSITIVITY_SCALES = (0.5, 2.0)
 
 log = logging.getLogger(__name__)
-
-
-class _AtOnce(Options):
-    """For a first look, which cannot wait for Stan's repeated runs on the hardest participants."""
-
-    stan_refits: ClassVar[bool] = False
-
-
-def _provenance(dataset: Dataset) -> Provenance:
-    digest = hashlib.sha256(dataset.unit.encode())
-    for key, cells in dataset.groups.items():
-        for cell, sample in cells.items():
-            digest.update(repr((tuple(key), cell, len(sample.rt))).encode())
-            digest.update(sample.rt.tobytes() + sample.correct.tobytes() + sample.timeout.tobytes())
-    versions = {"sftlab": __version__, "python": platform.python_version()}
-    versions |= {name: version(name) for name in ("numpy", "scipy", "pandas")}
-    return Provenance(created=datetime.now(UTC), input_sha256=digest.hexdigest(), versions=versions)
 
 
 def observe(dataset: Dataset, options: Options, only: Container[Key] | None = None) -> dict[Key, Observed]:
@@ -91,23 +71,6 @@ def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Ke
     return groups
 
 
-def require_room(dataset: Dataset, options: Options) -> None:
-    """Refuse a study whose posterior would be too large to keep.
-
-    This is quick enough to ask before queueing.
-    """
-    if options.model == NO_MODEL:
-        return
-    chosen = MODELS[options.model]
-    cells = sum(len(estimable(own)) for own in dataset.with_slow.values())
-    most = chosen.most_numbers // chosen.numbers_per_cell(options)
-    if cells > most:
-        raise InputError(
-            f"This study has {cells:,} cells, and with these settings the limit for one fit is {most:,}. "
-            "Analyse the conditions separately, or ask for fewer draws."
-        )
-
-
 def _judge(
     observations: dict[Key, Observed],
     posterior: Posterior,
@@ -134,7 +97,10 @@ def _unconverged(
     return [] if found.converged else [Unconverged(fit=fit, prior_scale=scale, diagnostics=found)]
 
 
-def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, progress: Progress) -> Result:
+def _bayesian(
+    result: Result, observations: dict[Key, Observed], cores: int, progress: Progress, at_once: bool = False
+) -> Result:
+    """A result that is wanted `at_once` does not wait for Stan to refit anyone, and has no write-up."""
     options, per_second = result.options, PER_SECOND[result.dataset.unit]
     groups, chosen = _in_seconds(observations, per_second), MODELS[options.model]
     scales = SENSITIVITY_SCALES if options.sensitivity else ()
@@ -142,9 +108,9 @@ def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, pro
     count = 1 + len(scales) + compared
     steps = (part_of(progress, i / count, (i + 1) / count) for i in range(count))
 
-    posterior = chosen.fit(groups, options, cores, next(steps))
+    posterior = chosen.fit(groups, options, cores, next(steps), at_once)
     fits, cautions = [posterior.diagnostics], _unconverged("model", posterior.diagnostics)
-    judged = _judge(observations, posterior, per_second, cores, for_text=not isinstance(options, _AtOnce))
+    judged = _judge(observations, posterior, per_second, cores, for_text=not at_once)
     findings = [each.finding for each in judged]
 
     for scale in scales:
@@ -163,12 +129,10 @@ def _bayesian(result: Result, observations: dict[Key, Observed], cores: int, pro
             fits.append(diagnostics)
             cautions += _unconverged("comparison", diagnostics)
 
-    overall, versions = worst(fits), {}
-    if overall.chains:
-        versions = {"cmdstanpy": version("cmdstanpy"), "cmdstan": toolchain.cmdstan_version()}
+    overall = worst(fits)
     return replace(
         result,
-        provenance=result.provenance.model_copy(update={"versions": result.provenance.versions | versions}),
+        provenance=result.provenance.with_stan() if overall.chains else result.provenance,
         findings=Findings(
             cautions=cautions + result.findings.cautions,
             participants=findings,
@@ -196,24 +160,41 @@ def _classical(
         judged = parallel.each(_bootstrapped, list(observations.values()), cores)
         for found, (miller, violated) in zip(findings.participants, judged, strict=True):
             found.miller, found.violated = miller, violated
-    classical = study.run(dataset, observations, Levels.of(options.alpha, options.sic_alpha), cores)
-    return Result(dataset, options, _provenance(dataset), findings, classical)
+    tests = classical.run(dataset, observations, Levels.of(options.alpha, options.sic_alpha), cores)
+    return Result(dataset, options, Provenance.of(dataset), findings, tests)
 
 
-def judge_some(dataset: Dataset, options: Options, keys: Container[Key]) -> Result:
-    """These participants' own verdicts, on one core. Nothing else of the result is fit to be shown."""
+def judge_some(
+    dataset: Dataset, options: Options, keys: Container[Key]
+) -> list[tuple[Finding, ClassicalVerdict | None]]:
+    """These participants' own findings, on one core. With no model, the classical verdict comes too."""
     with threadpool_limits(1):
         observations = observe(dataset, options, keys)
         if options.model == NO_MODEL:
-            return _classical(dataset, options, observations)
-        return _bayesian(_classical(dataset, _AtOnce(**dict(options)), {}), observations, 1, silent)
+            result = _classical(dataset, options, observations)
+            return [(found, result.tests[found.key].verdict) for found in result.findings.participants]
+        per_second = PER_SECOND[dataset.unit]
+        posterior = MODELS[options.model].fit(_in_seconds(observations, per_second), options, 1, silent, True)
+        return [(each.finding, None) for each in _judge(observations, posterior, per_second, 1)]
 
 
-def with_direct_sampler(options: Options) -> Options | None:
-    """These options without what needs Stan. None if their model has no direct sampler."""
-    if options.model == NO_MODEL or "direct" not in MODELS[options.model].samplers:
-        return None
-    return options.model_copy(update={"sampler": "direct", "null": False})
+def _studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
+    """Each participant's own findings stay as they are."""
+    study, contrasts = study_of(
+        result.dataset,
+        observations,
+        result.findings.participants,
+        None if result.posterior else result.classical,
+        result.study.race_participants or measured(observations),
+        result.options.seed,
+    )
+    return replace(result, study=study, findings=result.findings.model_copy(update={"contrasts": contrasts}))
+
+
+def with_table(result: Result, table: ParticipantTable | None) -> Result:
+    """The same fit with another participant table, or with none."""
+    observations = {key: result.observed(*key) for key in result.dataset.groups}
+    return _studied(replace(result, dataset=result.dataset.with_table(table)), observations)
 
 
 def _provisional(result: Result, observations: dict[Key, Observed], cores: int, progress: Progress) -> Result:
@@ -221,8 +202,8 @@ def _provisional(result: Result, observations: dict[Key, Observed], cores: int, 
     direct = with_direct_sampler(result.options)
     assert direct
     require_room(result.dataset, direct)
-    result = replace(result, options=_AtOnce(**dict(direct) | {"sensitivity": False}))
-    return studied(_bayesian(result, observations, cores, progress), observations)
+    result = replace(result, options=direct.model_copy(update={"sensitivity": False}))
+    return _studied(_bayesian(result, observations, cores, progress, at_once=True), observations)
 
 
 def analyze(
@@ -268,4 +249,4 @@ def analyze(
                 progress("Waiting for Stan", start := 0.2)
             result = _bayesian(result, observations, cores, part_of(progress, start, 0.93))
         progress("Group analyses", 0.93)
-        return studied(result, observations)
+        return _studied(result, observations)

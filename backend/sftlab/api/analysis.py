@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from sftlab.analysis.group.study import with_table
 from sftlab.analysis.options import Options
+from sftlab.analysis.pipeline import with_table
 from sftlab.analysis.result import Result
 from sftlab.api.running import run
 from sftlab.data.load import table_from

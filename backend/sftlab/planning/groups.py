@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from sftlab.analysis.group import effects, measures
-from sftlab.analysis.group.population import judge_groups
-from sftlab.analysis.group.records import CREDIBLE, RaceParticipant, Subgroup
-from sftlab.analysis.race import group as race
-from sftlab.analysis.verdicts.findings import Finding
-from sftlab.analysis.verdicts.participant import Judgement
+from sftlab.analysis.group import effects, measures, race
+from sftlab.analysis.group.estimates import judge_groups
+from sftlab.analysis.participant.verdicts.judge import Judgement
+from sftlab.analysis.records.findings import Finding
+from sftlab.analysis.records.study import CREDIBLE, RaceParticipant, Subgroup
 from sftlab.core.keys import Key
 from sftlab.data.dataset import Dataset
 from sftlab.planning import scoring

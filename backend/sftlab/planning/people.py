@@ -8,11 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from sftlab.analysis.observed import Fitted, Observed
-from sftlab.analysis.race.participant import QUANTILES, Race
-from sftlab.analysis.verdicts.architecture import judge_architecture, sic_draws
-from sftlab.analysis.verdicts.capacity import judge_capacity
-from sftlab.analysis.verdicts.findings import CapacityFinding, nearest_to_unlimited
-from sftlab.analysis.verdicts.participant import Judgement, judge
+from sftlab.analysis.participant.race import QUANTILES, Race
+from sftlab.analysis.participant.verdicts.architecture import judge_architecture, sic_draws
+from sftlab.analysis.participant.verdicts.capacity import judge_capacity
+from sftlab.analysis.participant.verdicts.judge import Judgement, judge
+from sftlab.analysis.records.findings import CapacityFinding, nearest_to_unlimited
 from sftlab.core import outcomes, support
 from sftlab.core.architectures import Candidate
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Sample
@@ -23,7 +23,7 @@ from sftlab.core.simulation.processes import Process
 from sftlab.core.simulation.systems import System
 from sftlab.core.tasks import Task
 from sftlab.core.terms import POOLED
-from sftlab.models.smooth.model import approximate_fit
+from sftlab.models.hazard.smooth.model import approximate_fit
 from sftlab.planning.plans import ExpectedCurve
 from sftlab.planning.reshaping import Tabulated
 

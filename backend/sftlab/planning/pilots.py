@@ -13,14 +13,14 @@ import numpy as np
 from numpy.random import Generator
 
 from sftlab.analysis.group import measures
-from sftlab.analysis.group.population import judge_groups
-from sftlab.analysis.group.records import MIN_PARTICIPANTS
+from sftlab.analysis.group.estimates import judge_groups
 from sftlab.analysis.observed import Fitted, Observed
-from sftlab.analysis.race.participant import Race
+from sftlab.analysis.participant.race import Race
+from sftlab.analysis.participant.verdicts.judge import Judgement
+from sftlab.analysis.participant.verdicts.shape import Shape
+from sftlab.analysis.records.findings import Finding
+from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding
-from sftlab.analysis.verdicts.participant import Judgement
-from sftlab.analysis.verdicts.shape import Shape
 from sftlab.core import practice
 from sftlab.core.architectures import ARCHITECTURES, Architecture, Candidate
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Cells, Sample
@@ -30,7 +30,7 @@ from sftlab.core.simulation.systems import System
 from sftlab.core.support import quantile_times, trusted_range
 from sftlab.core.terms import Term
 from sftlab.data.dataset import PER_SECOND, Dataset
-from sftlab.models.posterior import seconds
+from sftlab.models.hazard.posterior import seconds
 from sftlab.planning import scoring
 from sftlab.planning.people import Habits, Person, judged
 from sftlab.planning.plans import VERDICTS, PilotSummary

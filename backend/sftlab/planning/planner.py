@@ -11,14 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from sftlab import parallel
 from sftlab.analysis.options import Options
-from sftlab.analysis.race.participant import measured
+from sftlab.analysis.participant.race import measured
+from sftlab.analysis.participant.verdicts.judge import Judgement
 from sftlab.analysis.remarks import Plain
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.participant import Judgement
 from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import Effects
 from sftlab.errors import InputError
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.planning import groups, scoring
 from sftlab.planning.described import described, wanted_by
 from sftlab.planning.groups import Pool, Scores

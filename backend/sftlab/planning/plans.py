@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field
 from scipy.special import ndtri
 
+from sftlab.analysis.records.findings import Capacity
 from sftlab.analysis.remarks import Remark, Verbatim
-from sftlab.analysis.verdicts.findings import Capacity
 from sftlab.core.architectures import Architecture, Candidate
 from sftlab.core.cells import Rule
 from sftlab.core.simulation.effects import Effects

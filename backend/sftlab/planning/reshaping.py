@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from sftlab.analysis.verdicts.shape import PREDICTIONS, Shape
+from sftlab.analysis.participant.verdicts.shape import PREDICTIONS, Shape
 from sftlab.core import signatures
 from sftlab.core.architectures import Architecture
 from sftlab.core.cells import ORDERINGS, SIC_CELLS, Array, Cell

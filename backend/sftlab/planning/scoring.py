@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from sftlab.analysis.group.verdicts import OUTLIERS, by_reading
-from sftlab.analysis.verdicts.capacity import EQUIVALENCE, verdict_of
-from sftlab.analysis.verdicts.findings import Capacity, Finding, GroupFinding
+from sftlab.analysis.participant.verdicts.capacity import EQUIVALENCE, verdict_of
+from sftlab.analysis.records.findings import Capacity, Finding, GroupFinding
 from sftlab.planning.people import Person
 from sftlab.planning.plans import Population, Verdict
 

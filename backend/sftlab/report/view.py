@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from sftlab.analysis.classical.records import Levels
-from sftlab.analysis.classical.study import at_levels
-from sftlab.analysis.curves.record import Band, Curve, Source
+from sftlab.analysis.group.classical import at_levels
+from sftlab.analysis.records.classical import Levels
+from sftlab.analysis.records.curve import Band, Curve, Source
 from sftlab.analysis.result import Result
+from sftlab.analysis.views.curves import curves_of
 from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
@@ -101,7 +102,7 @@ class View(Components):
     def curves(
         self, result: Result, key: Key, source: Source, *functions: str, pooled: bool = False
     ) -> list[Curve]:
-        curves = partial(result.curves, *key, *functions, source=source, pooled=pooled)
+        curves = partial(curves_of, result, *key, *functions, source=source, pooled=pooled)
         if self.band != "none":
             return curves(level=self.level, band=self.kind_of_band)
         # The medians are those of the usual curves, which a result remembers.

@@ -6,9 +6,8 @@ from typing import Any
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from sftlab.analysis import pipeline
-from sftlab.analysis.group.study import with_table
-from sftlab.analysis.options import Options
+from sftlab.analysis.options import Options, require_room, with_direct_sampler
+from sftlab.analysis.pipeline import with_table
 from sftlab.analysis.result import Result
 from sftlab.data.dataset import Dataset
 from sftlab.data.people import ParticipantTable
@@ -41,7 +40,7 @@ def submit(
     idempotency: jobs.Idempotency | None = None,
 ) -> AnalysisJob:
     """Queue an analysis, committing with it whatever else the session has pending."""
-    pipeline.require_room(dataset, options)
+    require_room(dataset, options)
     contents = {blobs.INPUT: dataset.dumps()}
     analysis = jobs.add(db, _row(user, dataset, options, name=name, notes=notes), contents, idempotency)
     broker.wake_workers()
@@ -51,7 +50,7 @@ def submit(
 def retry_directly(db: Session, broker: Broker, analysis: AnalysisJob) -> None:
     """Queue a failed or cancelled analysis again with the direct sampler, which its options then name."""
     options = Options.model_validate(analysis.request)
-    if not (direct := pipeline.with_direct_sampler(options)):
+    if not (direct := with_direct_sampler(options)):
         raise Conflict(f"The direct sampler cannot fit this analysis, whose model is {options.model}.")
     jobs.retry(db, broker, analysis, request=direct.model_dump(mode="json"))
 

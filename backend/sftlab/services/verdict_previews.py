@@ -80,7 +80,8 @@ def _quick(options: Options) -> Options:
 
 def _made(dataset: Dataset, options: Options, choices: str) -> _Kept:
     people, meanings = [], []
-    for key, found in labels.verdicts(pipeline.judge_some(dataset, options, sample(dataset))).items():
+    for finding, classical in pipeline.judge_some(dataset, options, sample(dataset)):
+        key, found = finding.key, labels.of(finding, classical)
         own = {question: label for question, label in zip(labels.QUESTIONS, found, strict=True) if label}
         said = [Verdict(question=name, answer=str(label), tone=label.tone) for name, label in own.items()]
         people.append(Judged(subject=key.subject, condition=key.condition, verdicts=said))

@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sftlab import logs, scratch
 from sftlab.errors import SftlabError
 from sftlab.models.stan import toolchain
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.services import queue
 from sftlab.services.broker import TASK, celery_app
 from sftlab.settings import Settings

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import Any
 
 from sftlab.analysis import pipeline
-from sftlab.analysis.group import anova
 from sftlab.analysis.options import Options
+from sftlab.analysis.population import anova
 from sftlab.data.dataset import Dataset
 from sftlab.models.stan import toolchain
 from sftlab.planning import planner

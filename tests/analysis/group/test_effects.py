@@ -6,11 +6,12 @@ import pytest
 from scipy.special import expit, softmax
 
 import sftlab
-from sftlab.analysis.group import effects, mixed, prevalence
+from sftlab.analysis.group import effects
 from sftlab.analysis.group.curves import population_curves
-from sftlab.analysis.group.layout import Layout
 from sftlab.analysis.group.measures import Measure
 from sftlab.analysis.observed import Observed
+from sftlab.analysis.population import mixed_model, prevalence
+from sftlab.analysis.population.layout import Layout
 from sftlab.core.classical.anova import terms_of
 from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import with_capacity_times
@@ -41,7 +42,7 @@ def test_intervals_cover_with_two_repeated_factors_whose_slopes_vary_and_missing
         ]
         strata = [layout.across_cells(term) for term in terms_of(layout.within)]
         values = layout.arranged(rng.normal(truth, errors))
-        draws = mixed.fit(values, layout.arranged(errors), layout.matrix, strata, rng).coefficients
+        draws = mixed_model.fit(values, layout.arranged(errors), layout.matrix, strata, rng).coefficients
         below = {
             term: (draws @ next(layout.effects(term))[1] < (term == ("A",))).mean()
             for term in layout.terms[1:]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sftlab.analysis.group.population import judge_groups
+from sftlab.analysis.group.estimates import judge_groups
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.keys import Key

@@ -1,10 +1,10 @@
 import numpy as np
 
-from sftlab.analysis.group.mixed import population_draws
-from sftlab.analysis.group.population import judge_groups
-from sftlab.analysis.group.prevalence import prevalence_draws
-from sftlab.analysis.verdicts.findings import Finding
-from sftlab.analysis.verdicts.participant import Judgement
+from sftlab.analysis.group.estimates import judge_groups
+from sftlab.analysis.participant.verdicts.judge import Judgement
+from sftlab.analysis.population.mixed_model import population_draws
+from sftlab.analysis.population.prevalence import prevalence_draws
+from sftlab.analysis.records.findings import Finding
 from sftlab.core.keys import Key
 from sftlab.core.simulation.systems import SYSTEMS
 from tests.analysis.simulated import judgement

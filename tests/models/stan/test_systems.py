@@ -5,9 +5,10 @@ import platform
 
 import pytest
 
+from sftlab import parallel
 from sftlab.errors import SftlabError
-from sftlab.models.stan import runner, toolchain
-from sftlab.models.stan.quota import cpu_quota
+from sftlab.models.stan import toolchain
+from sftlab.quota import cpu_quota
 
 V1 = "cpu,cpuacct/cpu.cfs_{}_us".format
 
@@ -32,8 +33,8 @@ def test_a_cpu_quota_is_found(tmp_path, membership, files, cores):
 
 
 def test_half_a_core_counts_as_one(monkeypatch):
-    monkeypatch.setattr(runner, "cpu_quota", lambda: 0.5)
-    assert runner.available_cores() == 1
+    monkeypatch.setattr(parallel, "cpu_quota", lambda: 0.5)
+    assert parallel.available_cores() == 1
 
 
 def program(path, script):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sftlab.analysis.views.curves import curves_of
 from sftlab.report.exports import files
 from tests.report.study import OR, TEX, bayesian, classical, each_kind
 
@@ -34,6 +35,6 @@ def test_curves_csv_holds_the_results_curves(tmp_path):
     table = pd.read_csv(tmp_path / "curves.csv")
     assert {"hazard", "survivor", "sic", "c_or", "c_and"} <= set(table["function"])
     own = table.query("subject == @TEX and condition == @OR and function == 'hazard' and cell == 'HL'")
-    (curve,) = (curve for curve in result.curves(TEX, OR, "hazard") if curve.cell == "HL")
+    (curve,) = (curve for curve in curves_of(result, TEX, OR, "hazard") if curve.cell == "HL")
     for column in ("time", "median", "lower", "upper"):
         np.testing.assert_allclose(own[column], getattr(curve, column), rtol=1e-6)

@@ -10,9 +10,10 @@ from PIL import Image
 
 import sftlab
 from sftlab import InputError
+from sftlab.analysis.views.curves import curves_of
 from sftlab.core.centre import fit_centre
 from sftlab.core.piecewise import for_drawing
-from sftlab.models.smooth import basis
+from sftlab.models.hazard.smooth import basis
 from sftlab.report import drawing, figures
 from sftlab.report.drawing import Paper, interactive, printed, sheet
 from sftlab.report.drawing.figure import Figure, Panel, Series, y_limits
@@ -48,7 +49,7 @@ def test_every_figure_on_offer_can_be_drawn(kind):
 
 @pytest.mark.parametrize(("band", "level"), [("pointwise", 0.95), ("simultaneous", 0.8)])
 def test_plotly_is_given_the_results_own_curve(band, level):
-    (curve,) = bayesian().result.curves(FORMULA, OR, "sic", band=band, level=level)
+    (curve,) = curves_of(bayesian().result, FORMULA, OR, "sic", band=band, level=level)
     figure = built("sic", **ONE, band=band, level=level)
     for trace, expected in zip(
         interactive.draw(figure)["data"], (curve.lower, curve.upper, curve.median), strict=True

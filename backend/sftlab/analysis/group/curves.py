@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sftlab.analysis.curves.record import Band, Curve
-from sftlab.analysis.group.mixed import mean_draws
-from sftlab.analysis.group.records import MIN_PARTICIPANTS
 from sftlab.analysis.observed import Observed
-from sftlab.analysis.race.participant import Race
+from sftlab.analysis.participant.race import Race
+from sftlab.analysis.population.mixed_model import mean_draws
+from sftlab.analysis.records.curve import Band, Curve
+from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.core import support
 from sftlab.core.bands import BANDS
 from sftlab.core.cells import Array, Mask

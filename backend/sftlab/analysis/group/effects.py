@@ -9,13 +9,13 @@ from math import prod
 import numpy as np
 from numpy.random import Generator
 
-from sftlab.analysis.group import mixed, prevalence
-from sftlab.analysis.group.anova import anova
-from sftlab.analysis.group.layout import Layout, Levels, left_out
 from sftlab.analysis.group.measures import PREVALENCE, Measure
-from sftlab.analysis.group.records import MIN_PARTICIPANTS, Effect, GroupModel, Marginal
+from sftlab.analysis.population import mixed_model, prevalence
+from sftlab.analysis.population.anova import anova
+from sftlab.analysis.population.layout import Layout, Levels, left_out
+from sftlab.analysis.records.findings import ConditionContrast, Estimate
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, Effect, GroupModel, Marginal
 from sftlab.analysis.remarks import Plain, Remark
-from sftlab.analysis.verdicts.findings import ConditionContrast, Estimate
 from sftlab.core.bands import simultaneous
 from sftlab.core.cells import Array
 from sftlab.core.classical.anova import terms_of
@@ -88,7 +88,7 @@ def _posterior(measure: Measure, layout: Layout, rng: Generator) -> _Posterior |
             return None
         return _Posterior(layout, found.coefficients, lambda odds: prevalence.share(odds, found.sds[:, 0]))
     strata = [layout.across_cells(term) for term in terms_of(layout.within)]
-    draws = mixed.fit(values, second, layout.matrix, strata, rng).coefficients
+    draws = mixed_model.fit(values, second, layout.matrix, strata, rng).coefficients
     return _Posterior(
         layout, draws, (lambda x: np.exp(x.clip(max=700))) if measure.name == "capacity" else np.asarray
     )

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sftlab.analysis.classical.records import MIC, Classical, Statistic
-from sftlab.analysis.group.prevalence import against_the_rest
-from sftlab.analysis.group.records import RaceParticipant
-from sftlab.analysis.verdicts.findings import Estimate, Finding
+from sftlab.analysis.population.prevalence import against_the_rest
+from sftlab.analysis.records.classical import MIC, Classical, Statistic
+from sftlab.analysis.records.findings import Estimate, Finding
+from sftlab.analysis.records.study import RaceParticipant
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import Array, Cells, Sample, estimable
 from sftlab.core.keys import Key

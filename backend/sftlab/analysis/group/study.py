@@ -4,45 +4,49 @@ It needs no posterior draws, so it can be redone at once.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 import numpy as np
 
-from sftlab.analysis.group import effects, measures
-from sftlab.analysis.group.records import MIN_PARTICIPANTS, RaceParticipant, Study
-from sftlab.analysis.means.group import of_condition
+from sftlab.analysis.group import effects, measures, race
+from sftlab.analysis.group.means import of_condition
 from sftlab.analysis.observed import Observed
-from sftlab.analysis.race import group as race
-from sftlab.analysis.race.participant import measured
+from sftlab.analysis.records.classical import Classical
+from sftlab.analysis.records.findings import ConditionContrast, Finding, by_condition
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, RaceParticipant, Study
 from sftlab.analysis.remarks import Plain
-from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import by_condition
 from sftlab.core.keys import Key
-from sftlab.data.people import ParticipantTable
+from sftlab.data.dataset import Dataset
 
 
-def _measures(result: Result, racers: list[RaceParticipant]) -> Iterator[measures.Measure]:
-    people = result.findings.participants
-    if result.posterior is None:
-        yield from measures.classical(result.classical)
+def _measures(
+    dataset: Dataset, people: list[Finding], classical: Classical | None, racers: list[RaceParticipant]
+) -> Iterator[measures.Measure]:
+    if classical:
+        yield from measures.classical(classical)
     else:
         yield from measures.capacity(people)
         yield measures.mic(people)
         yield from measures.prevalences(people)
     yield from measures.race(racers)
-    yield from measures.speed_and_accuracy(result.dataset)
+    yield from measures.speed_and_accuracy(dataset)
 
 
-def studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
-    """Each participant's own findings stay as they are."""
-    dataset, bayesian, seed = result.dataset, result.posterior is not None, result.options.seed
-    racers = result.study.race_participants or measured(observations)
+def study_of(
+    dataset: Dataset,
+    observations: Mapping[Key, Observed],
+    people: list[Finding],
+    classical: Classical | None,
+    racers: list[RaceParticipant],
+    seed: int,
+) -> tuple[Study, list[ConditionContrast]]:
+    """The `classical` tests are given in place of the Bayesian findings, where there are none."""
+    bayesian = classical is None
     study, contrasts = Study(race_participants=racers, race=race.tests(racers, dataset, bayesian, seed)), []
-    for name, people in by_condition(result.findings.participants).items():
-        if len(people) >= MIN_PARTICIPANTS:
-            keys = [found.key for found in people]
+    for name, own in by_condition(people).items():
+        if len(own) >= MIN_PARTICIPANTS:
+            keys = [found.key for found in own]
             study.means[name] = of_condition(dataset, keys, observations[keys[0]].tasks)
-    wanted = list(_measures(result, racers))
+    wanted = list(_measures(dataset, people, classical, racers))
     for measure in wanted:
         if found := effects.model(measure, dataset, bayesian, np.random.default_rng(seed)):
             study.models.append(found[0])
@@ -50,15 +54,4 @@ def studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
             found[0].remarks += [Plain(kind="own_coefficient")] * (
                 sum(m.name == measure.name for m in wanted) > 1
             )
-    findings = (
-        result.findings
-        if result.findings.literal
-        else result.findings.model_copy(update={"contrasts": contrasts})
-    )
-    return replace(result, study=study, findings=findings)
-
-
-def with_table(result: Result, table: ParticipantTable | None) -> Result:
-    """The same fit with another participant table, or with none."""
-    observations = {key: result.observed(*key) for key in result.dataset.groups}
-    return studied(replace(result, dataset=result.dataset.with_table(table)), observations)
+    return study, contrasts

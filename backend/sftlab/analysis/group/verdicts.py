@@ -8,11 +8,11 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import chdtr, softmax
 
-from sftlab.analysis.verdicts import weighing
-from sftlab.analysis.verdicts.capacity import verdict_of
-from sftlab.analysis.verdicts.findings import ArchitectureVerdict, Capacity
-from sftlab.analysis.verdicts.shape import Hypothesis
-from sftlab.analysis.verdicts.weighing import BLENDS, CLEAR, LOG_ODDS, RULED_OUT, Clues, Weighed
+from sftlab.analysis.participant.verdicts import weighing
+from sftlab.analysis.participant.verdicts.capacity import verdict_of
+from sftlab.analysis.participant.verdicts.shape import Hypothesis
+from sftlab.analysis.participant.verdicts.weighing import BLENDS, CLEAR, LOG_ODDS, RULED_OUT, Clues, Weighed
+from sftlab.analysis.records.findings import ArchitectureVerdict, Capacity
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import Array
 

@@ -1,8 +1,6 @@
 """Run NUTS through cmdstanpy, again and more carefully until it converges."""
 
 import logging
-import math
-import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,7 +16,6 @@ from sftlab.core.cells import Array
 from sftlab.errors import SftlabError
 from sftlab.models.stan import toolchain
 from sftlab.models.stan.diagnostics import MIN_ESS, Diagnostics, rhat_and_ess
-from sftlab.models.stan.quota import cpu_quota
 from sftlab.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -28,12 +25,6 @@ MAX_ATTEMPTS = 5
 
 Derive = Callable[[Mapping[str, Any], dict[str, Array]], dict[str, Array]]
 """From a program's data and its draws to other draws, which Stan then need not write out as text."""
-
-
-def available_cores() -> int:
-    """Those that this process may run on, or fewer under a CPU quota."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return math.ceil(min(allowed, cpu_quota()))
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from functools import partial
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from sftlab.analysis.classical.records import Classical
-from sftlab.analysis.group.records import Study
 from sftlab.analysis.options import Options
-from sftlab.analysis.result import Provenance, Result
-from sftlab.analysis.verdicts.findings import Findings
+from sftlab.analysis.records.classical import Classical
+from sftlab.analysis.records.findings import Findings
+from sftlab.analysis.records.provenance import Provenance
+from sftlab.analysis.records.study import Study
+from sftlab.analysis.result import Result
 from sftlab.data.dataset import Dataset
 from sftlab.errors import InputError
 from sftlab.models.stan.diagnostics import Diagnostics

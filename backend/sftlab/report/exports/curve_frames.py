@@ -8,11 +8,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from sftlab import parallel
-from sftlab.analysis.curves.record import Curve, Source
+from sftlab.analysis.records.curve import Curve, Source
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.report.figures.recipes import CURVES, USUAL
 from sftlab.report.text.omissions import no_classical_estimate
 from sftlab.report.view import View

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from sftlab.analysis.classical.records import MIC, Classical, ClassicalVerdict
-from sftlab.analysis.fit import null_comparison
-from sftlab.analysis.fit.deviance import model_waic
-from sftlab.analysis.group.records import RaceGroup
+from sftlab.analysis.participant import null_comparison
+from sftlab.analysis.records.classical import MIC, Classical, ClassicalVerdict
+from sftlab.analysis.records.findings import Estimate, Finding, GroupFinding
+from sftlab.analysis.records.study import RaceGroup
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Estimate, Finding, GroupFinding
+from sftlab.analysis.views.waic import model_waic
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.keys import Key
 from sftlab.data.conditions import Part

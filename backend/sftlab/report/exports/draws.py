@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from sftlab.core.cells import Array, label
 from sftlab.core.keys import CellKey
-from sftlab.models.packing import STEP, Draws, Packed
-from sftlab.models.posterior import Posterior
+from sftlab.models.hazard.packing import STEP, Draws, Packed
+from sftlab.models.hazard.posterior import Posterior
 from sftlab.models.stan.diagnostics import Diagnostics
 
 _CODES, _SCALE = "_codes", "scale_factor"

@@ -11,8 +11,9 @@ from threadpoolctl import threadpool_limits
 
 from sftlab import parallel
 from sftlab.analysis.result import Result
+from sftlab.analysis.views.curves import prepare
 from sftlab.errors import InputError
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.report import tables
 from sftlab.report.exports import bundle, curve_frames, data_frames, folders, redaction
 from sftlab.report.figures.recipes import USUAL
@@ -136,7 +137,7 @@ def write(result: Result, folder: Path | str, *, keep_names: bool = False) -> li
         return [(name, files[name].make(result)) for name in names]
 
     with threadpool_limits(1):
-        result.prepare(USUAL, cores := available_cores())
+        prepare(result, USUAL, cores := available_cores())
         # The report is one core's work. In a large result the curves need them all.
         halves = [[REPORT], [name for name in files if name != REPORT]]
         contents = chain.from_iterable(parallel.each(made, halves, 1 if result.is_large else cores))

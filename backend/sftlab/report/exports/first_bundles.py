@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sftlab.analysis.classical.records import MAIN, MIC, Z_NAMES, Levels, Statistic
+from sftlab.analysis.records.classical import MAIN, MIC, Z_NAMES, Levels, Statistic
 from sftlab.analysis.remarks import Fault, Superseded
 from sftlab.core.tasks import possible_tasks
 from sftlab.core.terms import CAPACITY_OF, capacity_pools, stst_pools

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from sftlab.analysis.blurring import RUN, BlurredResult
 from sftlab.analysis.result import Result
+from sftlab.analysis.views.blurring import RUN, BlurredResult
 from sftlab.data.dataset import USED, Dataset
 from sftlab.data.design import PLACES, Design, Filter, RowTest, Text
 from sftlab.data.people import ParticipantTable

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
 
-from sftlab.analysis.group import fpca
 from sftlab.analysis.result import Result
+from sftlab.analysis.views import fpca
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import Figure

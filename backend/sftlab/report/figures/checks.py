@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sftlab.analysis.blurring import BlurredResult
-from sftlab.analysis.fit import model_checks
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts import extremes
+from sftlab.analysis.views import extremes, model_checks
+from sftlab.analysis.views.blurring import BlurredResult
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import MUTED, PALETTE, Figure, Panel, Series, finite, style

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sftlab.analysis.curves import empirical
-from sftlab.analysis.curves.record import Curve, Source
+from sftlab.analysis.participant.curves import empirical
+from sftlab.analysis.records.curve import Curve, Source
 from sftlab.analysis.result import Result
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED, Term
 from sftlab.data.dataset import PER_SECOND, Unit
 from sftlab.errors import InputError
-from sftlab.models.paper.model import PaperModel
+from sftlab.models.hazard.paper.model import PaperModel
 from sftlab.report import view as views
 from sftlab.report.drawing.figure import (
     DASHES,

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from sftlab.analysis.group.curves import EXCESS
-from sftlab.analysis.group.records import MIN_PARTICIPANTS
+from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.report.drawing.figure import Figure

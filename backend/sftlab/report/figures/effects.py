@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from sftlab.analysis.group.measures import PREVALENCE
-from sftlab.analysis.group.records import GroupModel, Marginal
+from sftlab.analysis.records.study import GroupModel, Marginal
 from sftlab.analysis.result import Result
 from sftlab.core.cells import Array
 from sftlab.report.drawing.figure import MUTED, Figure, Panel, Series, style, with_common_y, y_limits

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sftlab.analysis.group.fpca import Fpca, fpca
+from sftlab.analysis.records.findings import Estimate
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Estimate
+from sftlab.analysis.views.fpca import Fpca, fpca
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import INK, PALETTE, Figure, Panel, Series, style, with_common_y, y_limits

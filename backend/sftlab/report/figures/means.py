@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
-from sftlab.analysis.group.records import Outcome
-from sftlab.analysis.means.cells import mean_of, values_of
-from sftlab.analysis.means.group import cell_means, usual_cells
+from sftlab.analysis.group.means import cell_means, usual_cells
+from sftlab.analysis.participant.comparisons import mean_of, values_of
+from sftlab.analysis.records.study import Outcome
 from sftlab.analysis.result import Result
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Cells, label
 from sftlab.report import view as views

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sftlab.analysis.curves.record import Curve
 from sftlab.analysis.group.curves import EXCESS, population_curves
+from sftlab.analysis.records.curve import Curve
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.report.drawing.figure import (

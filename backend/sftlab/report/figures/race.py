@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sftlab.analysis.race.participant import Curves, Race
+from sftlab.analysis.participant.race import Curves, Race
 from sftlab.analysis.result import Result
 from sftlab.core.cells import Array
 from sftlab.core.keys import Key

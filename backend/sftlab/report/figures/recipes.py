@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from sftlab.analysis.curves import empirical
+from sftlab.analysis.participant.curves import empirical
 from sftlab.core.cells import SIC_CELLS, label
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
 from sftlab.report.text import guides

@@ -18,7 +18,7 @@ from docx.shared import Inches, Length, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from sftlab import parallel
-from sftlab.models.stan.runner import available_cores
+from sftlab.parallel import available_cores
 from sftlab.report import markup
 from sftlab.report.drawing import printed
 from sftlab.report.drawing.figure import Figure

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding
 from sftlab.assets import FRONTEND, import_map
 from sftlab.core.functionals import CELL_FUNCTIONS
 from sftlab.core.keys import Key

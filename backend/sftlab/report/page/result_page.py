@@ -9,8 +9,9 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
+from sftlab.analysis.records.findings import Finding, by_condition
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding, by_condition
+from sftlab.analysis.views.means import means_of
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report import figures, markup, tables
@@ -253,6 +254,7 @@ class ResultPage:
         return self.render(
             "participant",
             found=found,
+            own_means=means_of(self.result, *key),
             reading=classical.reading(self.result.tests[key]),
             said=sentences.statements(found, self.unit),
             disagreements=agreement.disagreements(self.result, *key) if self.result.posterior else [],

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from sftlab.analysis.classical.records import Statistic
+from sftlab.analysis.participant.verdicts import bounds
+from sftlab.analysis.records.classical import Statistic
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts import bounds
+from sftlab.analysis.views.means import means_of
 from sftlab.errors import InputError
 from sftlab.report import figures
 from sftlab.report.tables import architecture, bayesian, classical, effects, means, race, trials
@@ -50,7 +51,9 @@ def _bounded(result: Result) -> bool:
 def _of_means(attribute: str, of_group: bool = False) -> Callable[[Result], bool]:
     def has(result: Result) -> bool:
         found = (
-            result.study.means.values() if of_group else (result.means(*key) for key in result.dataset.groups)
+            result.study.means.values()
+            if of_group
+            else (means_of(result, *key) for key in result.dataset.groups)
         )
         return any(getattr(each, attribute) for own in found for each in own.values())
 

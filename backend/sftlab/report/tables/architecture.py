@@ -1,8 +1,8 @@
 """The tables on architecture. A builder gives None if nothing belongs in it."""
 
-from sftlab.analysis.verdicts import extremes
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, Estimate
-from sftlab.analysis.verdicts.weighing import RULED_OUT
+from sftlab.analysis.participant.verdicts.weighing import RULED_OUT
+from sftlab.analysis.records.findings import ArchitectureFinding, Estimate
+from sftlab.analysis.views import extremes
 from sftlab.core.keys import Key
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import CRI, Table, estimates, numbers, text

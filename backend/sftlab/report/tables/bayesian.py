@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
-from sftlab.analysis.fit import null_comparison
-from sftlab.analysis.fit.deviance import model_waic
-from sftlab.analysis.verdicts.findings import Correlation, Estimate
+from sftlab.analysis.participant import null_comparison
+from sftlab.analysis.records.findings import Correlation, Estimate
+from sftlab.analysis.views.waic import model_waic
 from sftlab.data.conditions import natural
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, intervals, numbers, text

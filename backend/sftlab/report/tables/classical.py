@@ -1,9 +1,9 @@
 """The tables of the classical tests, the race-model bounds and functional PCA."""
 
-from sftlab.analysis.classical.records import D_MINUS, D_PLUS, MIC, MIC_ART, ParticipantTests, Statistic
-from sftlab.analysis.group.fpca import Fpca
-from sftlab.analysis.verdicts import bounds
-from sftlab.analysis.verdicts.findings import Estimate
+from sftlab.analysis.participant.verdicts import bounds
+from sftlab.analysis.records.classical import D_MINUS, D_PLUS, MIC, MIC_ART, ParticipantTests, Statistic
+from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.views.fpca import Fpca
 from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED

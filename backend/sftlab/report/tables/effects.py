@@ -1,6 +1,6 @@
 """The tables of the group model."""
 
-from sftlab.analysis.group.records import CREDIBLE, GroupModel
+from sftlab.analysis.records.study import CREDIBLE, GroupModel
 from sftlab.report.tables.means import CORRECTED, f_columns
 from sftlab.report.tables.scope import Scope
 from sftlab.report.tables.table import CRI, Table, TableColumn, numbers, text

@@ -5,10 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from sftlab.analysis.group.layout import subgroups
-from sftlab.analysis.group.records import Means, Outcome, TermTest
-from sftlab.analysis.means.cells import OUTCOMES, trade_offs
-from sftlab.analysis.means.group import cell_means, usual_cells
+from sftlab.analysis.group.means import cell_means, usual_cells
+from sftlab.analysis.participant.comparisons import OUTCOMES, trade_offs
+from sftlab.analysis.population.layout import subgroups
+from sftlab.analysis.records.study import Means, Outcome, TermTest
+from sftlab.analysis.views.means import means_of
 from sftlab.core.cells import label
 from sftlab.core.keys import Key
 from sftlab.report.tables.scope import Scope
@@ -106,7 +107,7 @@ def _comparisons_note(kind: str, scope: Scope) -> str:
 
 
 def _of_participants(scope: Scope) -> dict[Key, dict[Outcome, Means]]:
-    return {key: scope.result.means(*key) for key in scope.keys}
+    return {key: means_of(scope.result, *key) for key in scope.keys}
 
 
 def _of_groups(scope: Scope) -> dict[str, dict[Outcome, Means]]:

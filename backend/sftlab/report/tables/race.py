@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sftlab.analysis.group.records import RaceGroup, RaceParticipant
+from sftlab.analysis.records.study import RaceGroup, RaceParticipant
 from sftlab.report.tables.scope import Scope
 from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers, text
 from sftlab.report.text import notation as w

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from sftlab.analysis.classical.records import Classical, Levels, ParticipantTests
+from sftlab.analysis.records.classical import Classical, Levels, ParticipantTests
+from sftlab.analysis.records.findings import Finding, GroupFinding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding, GroupFinding
 from sftlab.core.keys import Key
-from sftlab.models.registry import MODELS
+from sftlab.models.hazard.registry import MODELS
 from sftlab.report.text import guides
 from sftlab.report.text import notation as w
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sftlab.analysis.classical.records import ClassicalVerdict, Statistic
+from sftlab.analysis.records.classical import ClassicalVerdict, Statistic
+from sftlab.analysis.records.findings import ArchitectureFinding, CapacityFinding, Finding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, CapacityFinding, Finding
 from sftlab.core.keys import Key
 from sftlab.report.text.notation import CANDIDATES
 

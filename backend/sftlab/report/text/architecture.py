@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sftlab.analysis.verdicts.findings import (
+from sftlab.analysis.records.findings import (
     ArchitectureFinding,
     ArchitectureVerdict,
     GroupFinding,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from sftlab.analysis.participant.verdicts import bounds
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts import bounds
-from sftlab.analysis.verdicts.findings import Finding
 from sftlab.core.functionals import FUNCTIONALS
 from sftlab.report.text import notation as w
 from sftlab.report.text import sentences

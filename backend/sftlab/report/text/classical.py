@@ -1,6 +1,6 @@
 """The classical tests in words."""
 
-from sftlab.analysis.classical.records import ClassicalVerdict, ParticipantTests, Statistic
+from sftlab.analysis.records.classical import ClassicalVerdict, ParticipantTests, Statistic
 from sftlab.core.cells import MIN_TRIALS, label
 from sftlab.report.text import notation as w
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import isfinite
 
-from sftlab.analysis.classical.records import Statistic
+from sftlab.analysis.records.classical import Statistic
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding
 from sftlab.report.text import notation as w
 from sftlab.report.text.references import cite
 

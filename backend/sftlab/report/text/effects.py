@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sftlab.analysis.group import prevalence
 from sftlab.analysis.group.measures import PREVALENCE
-from sftlab.analysis.group.records import CREDIBLE, Effect, GroupModel, Term
+from sftlab.analysis.population import prevalence
+from sftlab.analysis.records.study import CREDIBLE, Effect, GroupModel, Term
 from sftlab.analysis.result import Result
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from sftlab.analysis.classical.records import ClassicalVerdict
+from sftlab.analysis.participant.verdicts.bounds import LEVEL
+from sftlab.analysis.records.classical import ClassicalVerdict
+from sftlab.analysis.records.findings import ArchitectureFinding, Capacity, Finding, GroupFinding, Influence
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.bounds import LEVEL
-from sftlab.analysis.verdicts.findings import ArchitectureFinding, Capacity, Finding, GroupFinding, Influence
 from sftlab.core.architectures import Candidate
 from sftlab.core.keys import Key
 from sftlab.report.text import notation as w
@@ -129,10 +129,13 @@ def _bayesian(found: Finding) -> Verdicts:
     )
 
 
+def of(found: Finding, classical: ClassicalVerdict | None) -> Verdicts:
+    """The Bayesian verdicts, or the `classical` ones if those are given in their place."""
+    return (_classical(classical) if classical else _bayesian(found))._replace(miller=miller(found))
+
+
 def verdicts(result: Result) -> dict[Key, Verdicts]:
-    """The Bayesian verdicts, or without a model the classical ones."""
-    found = {}
-    for own in result.findings.participants:
-        judged = _bayesian(own) if result.posterior else _classical(result.tests[own.key].verdict)
-        found[own.key] = judged._replace(miller=miller(own))
-    return found
+    return {
+        own.key: of(own, None if result.posterior else result.tests[own.key].verdict)
+        for own in result.findings.participants
+    }

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from sftlab.analysis.group.records import Anova, Means, Outcome
-from sftlab.analysis.means.cells import CELL, CHANNELS, SESSION, trade_offs
+from sftlab.analysis.participant.comparisons import CELL, CHANNELS, SESSION, trade_offs
+from sftlab.analysis.records.findings import Finding
+from sftlab.analysis.records.study import Anova, Means, Outcome
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding
+from sftlab.analysis.views.means import means_of
 from sftlab.core.cells import label
 from sftlab.report.text import notation as w
 from sftlab.report.text import sentences
@@ -80,7 +81,7 @@ def results(result: Result, people: list[Finding], brief: bool) -> str:
     if result.findings.literal:
         return ""
     if not found:
-        own = ((each.subject, described(result.means(*each.key), alpha)) for each in people)
+        own = ((each.subject, described(means_of(result, *each.key), alpha)) for each in people)
         alone = not result.study.means and len(people) <= 2
         return " ".join(
             f"Participant {name}. " * (len(people) > 1) + text for name, text in own if text and alone
@@ -88,7 +89,7 @@ def results(result: Result, people: list[Finding], brief: bool) -> str:
     traded = [
         each
         for each in people
-        if not result.is_large and each.accuracy < 1 and trade_offs(result.means(*each.key), alpha)
+        if not result.is_large and each.accuracy < 1 and trade_offs(means_of(result, *each.key), alpha)
     ]
     individuals = f" Taken one by one, {sentences.names(traded)} traded speed for accuracy." * bool(traded)
     return (str(statement(found, alpha)) if brief else described(found, alpha)) + individuals
@@ -98,7 +99,10 @@ def method(result: Result) -> Iterator[str]:
     groups = [each for own in result.study.means.values() for each in own.values()]
     # The write-up of a large study is about its groups, and each participant's tests would take long.
     people = [
-        each for key in result.dataset.groups if not result.is_large for each in result.means(*key).values()
+        each
+        for key in result.dataset.groups
+        if not result.is_large
+        for each in means_of(result, *key).values()
     ]
     tables = [each.anova for each in people or groups if each.anova]
     if result.findings.literal or not tables:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from math import isfinite
 
-from sftlab.analysis.classical.records import D_PLUS, MIC
+from sftlab.analysis.records.classical import D_PLUS, MIC
 from sftlab.analysis.result import Result
 from sftlab.core.cells import MIN_TRIALS, Rule, estimable
 from sftlab.data.dataset import USED, Dataset
 from sftlab.data.design import ANY
-from sftlab.models.registry import MODELS
+from sftlab.models.hazard.registry import MODELS
 from sftlab.report.text import bounds, distractors, effects, means, race, rules, sampler, treatments
 from sftlab.report.text import notation as w
 from sftlab.report.text.exhibits import Heading

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection, Iterable
 
-from sftlab.analysis.classical.records import Levels
-from sftlab.analysis.group.records import Subgroup
-from sftlab.analysis.verdicts.findings import Estimate
+from sftlab.analysis.records.classical import Levels
+from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.study import Subgroup
 from sftlab.core.architectures import ARCHITECTURES as _ARCHITECTURES
 from sftlab.core.classical.anova import FTest
 from sftlab.wording import counted as counted

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sftlab.analysis.curves import empirical
-from sftlab.analysis.group.fpca import Fpca
 from sftlab.analysis.observed import Observed
+from sftlab.analysis.participant.curves import empirical
 from sftlab.analysis.result import Result
+from sftlab.analysis.views.fpca import Fpca
 from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.functionals import FUNCTIONALS
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sftlab.analysis.group.records import RaceGroup, RaceParticipant, Subgroup
-from sftlab.analysis.race.participant import QUANTILES
+from sftlab.analysis.participant.race import QUANTILES
+from sftlab.analysis.participant.verdicts.bounds import LEVEL
+from sftlab.analysis.records.study import RaceGroup, RaceParticipant, Subgroup
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.bounds import LEVEL
 from sftlab.core.classical.permutation import FLIPS
 from sftlab.report.text import notation as w
 from sftlab.report.text import sentences

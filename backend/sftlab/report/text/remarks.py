@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from sftlab.analysis import remarks as r
-from sftlab.analysis.verdicts.findings import Finding, Findings
+from sftlab.analysis.records.findings import Finding, Findings
 from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.tasks import Task
 from sftlab.report.text import sampler

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from math import isnan
 from typing import NamedTuple
 
-from sftlab.analysis.classical.records import D_MINUS, D_PLUS, MIC, Statistic
-from sftlab.analysis.fit import null_comparison
+from sftlab.analysis.participant import null_comparison
+from sftlab.analysis.records.classical import D_MINUS, D_PLUS, MIC, Statistic
+from sftlab.analysis.records.findings import Finding, by_condition
 from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import Finding, by_condition
 from sftlab.report.text import agreement, bounds, classical, distractors, effects, means, race, sentences
 from sftlab.report.text import notation as w
 from sftlab.report.text.exhibits import Exhibits, Heading

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sftlab.analysis.group.verdicts import MINORITY, OUTLIERS
-from sftlab.analysis.verdicts import capacity, influence, shape
-from sftlab.analysis.verdicts.findings import Finding, GroupFinding
-from sftlab.analysis.verdicts.weighing import CLEAR, RULED_OUT
+from sftlab.analysis.participant.verdicts import capacity, influence, shape
+from sftlab.analysis.participant.verdicts.weighing import CLEAR, RULED_OUT
+from sftlab.analysis.records.findings import Finding, GroupFinding
 from sftlab.core.support import POINTS
 from sftlab.report.text import notation as w
 

@@ -3,8 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from sftlab.analysis.result import Result
-from sftlab.analysis.verdicts.findings import (
+from sftlab.analysis.records.findings import (
     CapacityFinding,
     ConditionContrast,
     Correlation,
@@ -13,6 +12,7 @@ from sftlab.analysis.verdicts.findings import (
     Refit,
     by_condition,
 )
+from sftlab.analysis.result import Result
 from sftlab.report.text import architecture, labels, remarks
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement, Tone

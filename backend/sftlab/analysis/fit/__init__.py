@@ -1,1 +1,0 @@
-"""How well a model fits: its checks, and the comparison with a null model."""

@@ -1,0 +1,92 @@
+"""Each condition's population, from each participant's own posterior.
+
+Participants are combined only after they are fitted, so a group's answer never changes an individual's.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from sftlab.analysis.group import measures, verdicts
+from sftlab.analysis.participant.verdicts.judge import Judgement
+from sftlab.analysis.participant.verdicts.weighing import Weighed
+from sftlab.analysis.population.mixed_model import population_draws
+from sftlab.analysis.population.prevalence import prevalence_draws
+from sftlab.analysis.records.findings import (
+    Capacity,
+    Estimate,
+    Finding,
+    GroupFinding,
+    Population,
+    Prevalence,
+    by_condition,
+)
+from sftlab.analysis.records.study import MIN_PARTICIPANTS
+from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.cells import Array
+from sftlab.core.keys import Key
+
+
+def _exp(log: Array) -> Array:
+    return np.exp(log.clip(max=700))
+
+
+def _population(measure: measures.Measure | None, rng: Generator) -> Population | None:
+    if measure is None or len(measure.values) < MIN_PARTICIPANTS:
+        return None
+    value, error = np.transpose(list(measure.values.values()))
+    back = _exp if measure.name == "capacity" else np.asarray
+    mean, new = (Estimate.of(draws, back) for draws in population_draws(value, error, rng))
+    return Population(participants=len(value), mean=mean, new_participant=new)
+
+
+def _prevalence(findings: Sequence[Finding], rng: Generator) -> list[Prevalence]:
+    if len(supports := measures.supports(findings)) < MIN_PARTICIPANTS:
+        return []
+    shares = prevalence_draws(np.array(list(supports.values())), rng)
+    left = [found.architecture.compatible for found in findings if found.architecture]
+    return [
+        Prevalence(architecture=name, share=Estimate.of(share), conclusive=left.count([name]))
+        for name, share in zip(ARCHITECTURES, shares.T, strict=True)
+    ]
+
+
+def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity | None:
+    """With no task declared, it has to be the same under each that is possible."""
+    people = [own for found in findings if (own := found.capacities or list(filter(None, [found.capacity])))]
+    if len(people) < MIN_PARTICIPANTS or any(
+        found.open_tasks and len(found.capacities) < 2 for found in findings
+    ):
+        return None
+    said = set()
+    for found in verdicts.by_reading(people):
+        value, error = np.array([measures.as_normal(each.summary, log=True) for each in found]).T
+        mean = _exp(population_draws(value, error, rng)[0])
+        said.add(verdicts.capacity([each.verdict for each in found], value, error, mean))
+    return said.pop() if len(said) == 1 else None
+
+
+def _group(findings: Sequence[Finding], weighed: Mapping[Key, list[Weighed]], rng: Generator) -> GroupFinding:
+    found = GroupFinding(
+        condition=findings[0].condition,
+        participants=len(findings),
+        prevalence=_prevalence(findings, rng),
+        capacity=_population(
+            max(measures.capacity(findings), key=lambda m: len(m.values), default=None), rng
+        ),
+        mic=_population(measures.mic(findings), rng),
+        capacity_verdict=_capacity_verdict(findings, rng),
+    )
+    people = [own for each in findings if (own := weighed[each.key])]
+    # Those few in whom selective influence happens to hold do not stand for the rest.
+    if len(people) >= max(MIN_PARTICIPANTS, sum(bool(each.architecture) for each in findings) / 2):
+        found.architecture, found.mixed = verdicts.architecture(people)
+    return found
+
+
+def judge_groups(judged: Sequence[Judgement], seed: int) -> list[GroupFinding]:
+    rng, weighed = np.random.default_rng(seed), {each.finding.key: each.weighed for each in judged}
+    return [
+        _group(members, weighed, rng) for members in by_condition(each.finding for each in judged).values()
+    ]

@@ -1,1 +1,0 @@
-"""Mean RT and accuracy by cell, as they were recorded."""

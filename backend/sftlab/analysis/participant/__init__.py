@@ -1,0 +1,1 @@
+"""What is found from one participant's trials alone."""

@@ -1,0 +1,1 @@
+"""Statistics over people, which know nothing of SFT."""

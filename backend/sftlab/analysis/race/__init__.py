@@ -1,1 +1,0 @@
-"""The race model, as multisensory research tests it."""

@@ -1,0 +1,1 @@
+"""What an analysis finds, as typed records that hold no sentence."""

@@ -1,0 +1,166 @@
+"""What the participants say together about mean RT, the race model and the study's factors.
+
+Times are in the input's unit, and intervals are central 95% ones.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.remarks import Remark
+from sftlab.core.cells import Cell
+from sftlab.core.classical.anova import FTest
+from sftlab.core.keys import Key
+
+MIN_PARTICIPANTS = 3
+"""Fewer say next to nothing about the variation between people."""
+
+CREDIBLE = 0.95
+
+Outcome = Literal["rt", "accuracy"]
+Term = tuple[str, ...]
+"""A factor or covariate, or those of an interaction."""
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+
+class Subgroup(_Record, frozen=True):
+    """The participants at one level of a between-participant factor; by default everyone."""
+
+    factor: str = ""
+    level: str = ""
+
+
+class TermTest(_Record):
+    """The degrees of freedom of a repeated factor have the Greenhouse-Geisser correction."""
+
+    term: Term
+    test: FTest
+
+
+class Anova(_Record):
+    participants: int = 1
+    terms: list[TermTest] = []
+    remarks: list[Remark] = []
+
+
+class Comparison(_Record):
+    """Cell `first` less cell `second`, with a p that has Holm's correction."""
+
+    first: Cell
+    second: Cell
+    difference: float
+    t: float
+    df: float
+    p_value: float
+
+
+class Means(_Record):
+    """The tests of mean correct RT or of accuracy, for one participant or for a condition's group."""
+
+    anova: Anova | None = None
+    comparisons: list[Comparison] = []
+
+
+class RaceParticipant(_Record):
+    """`excess` is F of the redundant targets less Miller's bound at each of the early quantiles.
+
+    `errors` are its standard errors, then that of its mean. `area` is the area above the bound at all times.
+    The gains are over the faster single target: as observed, and as an independent race predicts.
+    """
+
+    subject: str
+    condition: str
+    excess: list[float]
+    errors: list[float]
+    area: float
+    mean_rt: float
+    gain: float
+    gain_error: float
+    raab_gain: float
+    guesses: bool
+
+    @property
+    def key(self) -> Key:
+        return Key(self.subject, self.condition)
+
+
+class RaceGroup(_Record):
+    """The permutation test, with a t and a p for each early quantile, and the means over participants.
+
+    `p_corrected` allows for a condition's other asynchronies. With a Bayesian model, `probability` is that of
+    a violation in the population, and `excess` is at the quantile where it is clearest.
+    """
+
+    condition: str
+    subgroup: Subgroup
+    participants: int
+    t: list[float]
+    p_values: list[float]
+    least_p: float
+    p_corrected: float = 1.0
+    probability: float | None = None
+    excess: Estimate | None = None
+    area: float
+    gain: float
+    raab_gain: float
+    remarks: list[Remark] = []
+
+    @property
+    def tmax(self) -> float:
+        return max(self.t)
+
+    @property
+    def p_value(self) -> float:
+        return min(self.p_values)
+
+
+class Effect(_Record):
+    """`levels` has, for each factor, a level and the one subtracted, or "" for the mean of all."""
+
+    term: Term
+    levels: list[tuple[str, str]]
+    estimate: Estimate
+    positive: float
+
+
+class Marginal(_Record):
+    """The population's mean at these levels or this covariate's value, averaged over everything else."""
+
+    levels: dict[str, str] = {}
+    covariate: tuple[str, float] | None = None
+    estimate: Estimate
+
+
+class GroupModel(_Record):
+    """One `measure` over the factors and covariates, in these `conditions`.
+
+    `evidence` has, for each term, the highest level at which its effects' joint intervals exclude zero.
+    Effects are on the measure's own scale, such as log capacity, and so are `values`; `marginals` are not.
+    """
+
+    measure: str
+    conditions: list[str]
+    participants: int
+    values: list[tuple[Key, float]]
+    effects: list[Effect] = []
+    evidence: list[tuple[Term, float]] = []
+    marginals: list[Marginal] = []
+    anova: Anova | None = None
+    remarks: list[Remark] = []
+
+    @property
+    def clear(self) -> list[Term]:
+        return [term for term, level in self.evidence if level >= CREDIBLE]
+
+
+class Study(_Record):
+    """It is empty in a result of release 1.0.0, until a participant table is added."""
+
+    means: dict[str, dict[Outcome, Means]] = {}
+    race_participants: list[RaceParticipant] = []
+    race: list[RaceGroup] = []
+    models: list[GroupModel] = []

@@ -1,6 +1,6 @@
 """Measure the methods against known truth and the paper, and write docs/validation.md.
 
-python -m benchmarks.validation                       everything: about an hour on two cores
+python -m benchmarks.validation                       everything: about two hours on two cores
 python -m benchmarks.validation capacity              one part, leaving the rest of the page as it is
 python -m benchmarks.validation --scale 0.1 --print   a quick look that writes no page
 """
@@ -16,7 +16,10 @@ from sftlab import parallel
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "validation.md"
 PARTS = (
     "architecture",
+    "nine_cells",
     "mixtures",
+    "disturbed",
+    "accumulators",
     "groups",
     "effects",
     "race",
@@ -36,9 +39,10 @@ This page says how often sftlab is right where the truth is known. [Methods](met
 being tested.
 
 `python -m benchmarks.validation` measures sftlab's figures here and writes this page. Simulated trials go
-through the same reader and pipeline as users' files. Settings are the defaults except where a section names
-others: a task, a limit, the paper's model or another sampler. The parts on real data need the data sets
-beside the checkout, in `../shared/data`.
+through the same reader and pipeline as users' files. The parts on architecture leave out the hazard model,
+which that verdict does not use. Settings are the defaults except where a section names others: a task, a
+limit, the paper's model or another sampler. The parts on real data need the data sets beside the checkout, in
+`../shared/data`.
 """
 
 

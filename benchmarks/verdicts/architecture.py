@@ -1,96 +1,109 @@
-"""How often one architecture is named and is right, and how often the truth is kept."""
+"""How often one architecture is named from the four double-target cells, and how often rightly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from benchmarks.markdown import table
-from benchmarks.verdicts.families import DEVELOPED, UNSEEN
-from benchmarks.verdicts.runs import analysed, frame_of, sic_only
-from sftlab.analysis.participant.verdicts.judge import judge
-from sftlab.analysis.result import Result
+from benchmarks.verdicts import deciders, families, trialwise
+from benchmarks.verdicts.runs import architectures
+from sftlab.analysis.records.architecture import ProcessVerdict
 from sftlab.core.architectures import ARCHITECTURES
-from sftlab.core.simulation.systems import System
-from sftlab.core.tasks import Task
-from sftlab.models.hazard.smooth.model import approximate_fit
+from sftlab.core.cells import SIC_CELLS, Cells, Sample
 
-TRIALS = (50, 100, 200)
-EVERY = DEVELOPED | UNSEEN
-_TASKS: dict[str | None, Task] = {"or": "detection", "and": "exhaustive"}
-
-
-def outcome(truth: str, compatible: Sequence[str]) -> dict[str, bool]:
-    one, kept = len(compatible) == 1, truth in compatible
-    return {"right": one and kept, "kept": kept, "wrong": one and not kept}
+TRIALS = (50, 100, 200, 800)
+DECIDERS = deciders.DEVELOPED | deciders.UNSEEN
+EVERY = families.DEVELOPED | DECIDERS
+UNSEEN = deciders.UNSEEN
+DEVELOPED = [name for name in EVERY if name not in UNSEEN]
 
 
-def _outcomes(result: Result, truths: Sequence[str]) -> Iterator[dict[str, bool]]:
-    for found in result.findings.participants:
-        yield outcome(truths[int(found.subject)], found.architecture.compatible if found.architecture else [])
+def four_cells(family: str, name: str, trials: int, rng: Generator, share: float = 0.5) -> Cells:
+    """`name` is an architecture, or `mixture_or` or `mixture_and` with this `share` of parallel trials."""
+    kind, _, rule = name.partition("_")
+    if family in DECIDERS:
+        task = "conjunction" if (rule or rng.choice(["or", "and"])) == "and" else "detection"
+        person = deciders.Person.of(DECIDERS[family], kind, True, task, rng, share)
+        return {cell: person.sample(cell, trials, rng) for cell in SIC_CELLS}
+    make = families.DEVELOPED[family]
+    system = trialwise.switching(make, rule, share, rng) if kind == "mixture" else make(name, rng)
+    return {cell: Sample.of(system.sample(cell, trials, rng)) for cell in SIC_CELLS}
 
 
-def _approximated(result: Result, truths: Sequence[str], rng: np.random.Generator) -> Iterator[bool]:
-    for key in (found.key for found in result.findings.participants):
-        observed = result.observed(*key)
-        quick = judge(key, observed, approximate_fit(observed.to_fit, 400, rng)).finding.architecture
-        yield quick.compatible == [truths[int(key.subject)]]
+def outcomes(truths: Sequence[str], verdicts: Sequence[ProcessVerdict]) -> pd.DataFrame:
+    """`chance` is the probability of the best candidate, and `best` whether that is the truth."""
+    return pd.DataFrame(
+        {
+            "truth": truth,
+            "right": found.named == truth,
+            "wrong": found.named not in (truth, None),
+            "kept": truth in found.compatible,
+            "best": found.best == truth,
+            "chance": found.weights.get(found.best, 0),
+        }
+        for truth, found in zip(truths, verdicts, strict=True)
+    )
 
 
-def measure(family: str, trials: int, each: int, seed: list[int]) -> pd.DataFrame:
-    rng, truths = np.random.default_rng(seed), ARCHITECTURES * each
-    result = analysed(frame_of([sic_only(EVERY[family](truth, rng)) for truth in truths], trials, rng))
-    found = pd.DataFrame(_outcomes(result, truths))
-    return found.assign(quick=list(_approximated(result, truths, rng))) if family == "open battery" else found
+def right_and_wrong(found: pd.DataFrame) -> str:
+    return f"{found['right'].mean():.2f} / {found['wrong'].mean():.3f}"
 
 
-def with_task(family: str, each: int, seed: list[int]) -> pd.DataFrame:
-    """With single targets. Trials with no target would change nothing, since nobody errs."""
-    rng, truths = np.random.default_rng(seed), ARCHITECTURES * each
-    systems: list[System] = [EVERY[family](truth, rng) for truth in truths]
-    frame = frame_of(systems, TRIALS[-1], rng, [system.rule for system in systems])
-    return pd.DataFrame(_outcomes(analysed(frame, design={"tasks": _TASKS}), truths))
+def people(family: str, trials: int, scale: float, seed: int) -> tuple[list[str], list[Cells]]:
+    rng = np.random.default_rng([seed, list(EVERY).index(family), trials])
+    truths = list(ARCHITECTURES) * max(round((40 if family in UNSEEN else 10) * scale), 1)
+    return truths, [four_cells(family, truth, trials, rng) for truth in truths]
 
 
-def _shares(found: pd.DataFrame) -> list[str]:
-    return [f"{found[name].mean():.3f}" for name in ("right", "kept", "wrong")]
+def _measure(family: str, trials: int, scale: float, seed: int) -> pd.DataFrame:
+    truths, cells = people(family, trials, scale, seed)
+    return outcomes(truths, architectures(cells)).assign(
+        family=family, trials=trials, unseen=family in UNSEEN
+    )
+
+
+def _row(name: str, found: pd.DataFrame) -> list[str]:
+    by_trials = (right_and_wrong(own) for _, own in found.groupby("trials"))
+    return [name, *by_trials, f"{found['wrong'].mean():.3f}", f"{found['kept'].mean():.2f}"]
 
 
 def section(scale: float, seed: int) -> str:
-    battery, other = round(60 * scale), round(20 * scale)
-    sizes = dict.fromkeys(EVERY, other) | {"open battery": battery}
-    found = {
-        (family, trials): measure(family, trials, sizes[family], [seed, i, trials])
-        for (i, family), trials in product(enumerate(EVERY), TRIALS)
-    }
-    names = {family: f"{family} (unseen)" if family in UNSEEN else family for family in EVERY}
-    rows = [[names[family], trials, *_shares(own)] for (family, trials), own in found.items()]
-    declared = [
-        [names[family], *_shares(with_task(family, other, [seed, i]))]
-        for i, family in enumerate(("open battery", *UNSEEN))
+    found = pd.concat(_measure(family, trials, scale, seed) for family, trials in product(EVERY, TRIALS))
+    sets = {"unseen": found[found["unseen"]], "developed": found[~found["unseen"]]}
+    rows = []
+    for name, own in sets.items():
+        rows += [_row(f"**All {name}**", own), *(_row(*each) for each in own.groupby("family", sort=False))]
+    ranges = pd.cut(found["chance"], [0.5, 0.7, 0.9, 1], labels=[".5 to .7", ".7 to .9", "above .9"])
+    calibration = [
+        [
+            given,
+            *(f"{each['best'].mean():.2f} of {len(each):,}" for _, each in list(own.groupby("unseen"))[::-1]),
+        ]
+        for given, own in found.groupby(ranges, observed=True)
     ]
-    quick = ", ".join(f"{found['open battery', trials]['quick'].mean():.2f}" for trials in TRIALS)
-    families = "\n".join(f"- **{names[name]}:** {family.__doc__}" for name, family in EVERY.items())
-    header = ["Named rightly", "Truth kept", "Named wrongly"]
-    return f"""## Architecture
+    sizes = [len(own) // own["family"].nunique() // len(TRIALS) for own in sets.values()]
+    described = "\n".join(f"- **{name}:** {family.__doc__}" for name, family in EVERY.items())
+    return f"""## Architecture from four cells
 
-A row of the open battery has {5 * battery} simulated participants, and every other row {5 * other}, with the
-five architectures in equal shares. The rule is tuned to the first {len(DEVELOPED)} families, on other
-seeds than these. The unseen ones are held out from that tuning.
+No task is declared, and the five architectures come in equal shares. The models and their priors were
+developed on the first {len(DEVELOPED)} families, with other seeds. The last {len(UNSEEN)} were first run when
+those were final, and none of them has the models' own distributions. In the last {len(DECIDERS)} a channel
+decides "yes" or "no" and can be wrong, and {deciders.STRAYS:.1%} of responses are strays.
 
-{families}
+{described}
 
-*Named* means that `compatible` holds exactly one candidate. These have the four SIC cells and no task:
+Each pair is the share named rightly / wrongly, of {sizes[0]} participants of an unseen family or {sizes[1]}
+of another. *Kept* is how often `compatible` holds the truth.
 
-{table(["Family", "Trials", *header], rows)}
+{table(["Family", *(f"{n} trials" for n in TRIALS), "Wrong in all", "Kept"], rows)}
 
-With a declared task, single targets too, and {TRIALS[-1]} trials a cell:
+The most probable architecture is the true one about as often as its probability says:
 
-{table(["Family", *header], declared)}
+{table(["Its probability", "Right, in unseen families", "In the others"], calibration)}
 
 For comparison, the R package sft 2.4 always names one architecture. On the open battery it is right for 0.52,
 0.57 and 0.62 of participants at 50, 100 and 200 trials with its SIC tests at an alpha of .33, its kinder
-setting, and wrong for the rest. Those three figures are not measured by this command.
-
-The planner replaces Stan by the direct sampler, which names {quick} of the same battery rightly."""
+setting, and wrong for the rest. Those three figures are not measured by this command."""

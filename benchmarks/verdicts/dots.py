@@ -56,7 +56,7 @@ def section(scale: float, seed: int) -> str:
 {table(["File", "Largest R-hat", "Smallest bulk ESS", "Divergences"], rows)}
 
 In the detection task of dots (Eidels et al., 2015) the capacity verdicts are {_counts(capacity)}, and the
-best-supported architectures are {_counts(best)}.
+most probable architectures are {_counts(best)}.
 
 With a random fifth of dots held out, the smooth model's log predictive density is higher than the paper
 model's by {gain.mean():.3f} a trial (SE {gain.std() / len(gain) ** 0.5:.3f}) over {len(gain):,} trials.

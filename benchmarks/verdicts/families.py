@@ -118,11 +118,7 @@ DEVELOPED = FAMILIES | {
     "shared attention": trialwise.attention,
     "variable base time": trialwise.slow_hands,
     "log-normal": trialwise.log_normal,
-}
-"""The families on which the architecture verdict was developed."""
-
-UNSEEN: dict[str, Family] = {
     "linear ballistic": trialwise.linear_ballistic,
     "wavering counters": trialwise.wavering_counters,
 }
-"""First run when the verdict was final."""
+"""Those that the process models were developed on, with the `deciders` of that name."""

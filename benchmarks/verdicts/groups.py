@@ -4,33 +4,39 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from benchmarks.markdown import table
-from benchmarks.verdicts.architecture import EVERY, outcome
-from benchmarks.verdicts.families import UNSEEN
-from benchmarks.verdicts.runs import analysed, frame_of, sic_only
-from sftlab.analysis.participant.verdicts.weighing import BLENDS
-from sftlab.core.architectures import ARCHITECTURES, Architecture
+from benchmarks.verdicts.architecture import UNSEEN, four_cells
+from benchmarks.verdicts.runs import architectures
+from sftlab.analysis.group import verdicts
+from sftlab.analysis.records.architecture import RULE
+from sftlab.core.architectures import ARCHITECTURES, PARALLEL, SERIAL, Architecture
 
 PEOPLE, TRIALS = 24, 50
-MEASURED = ("open battery", *UNSEEN)
 
 
-def verdict(family: str, kinds: Sequence[Architecture], rng: np.random.Generator) -> list[str]:
-    systems = [sic_only(EVERY[family](kind, rng)) for kind in list(kinds) * (PEOPLE // len(kinds))]
-    (group,) = analysed(frame_of(systems, TRIALS, rng)).findings.groups
-    return ["mixed"] if group.mixed else group.architecture.compatible
+def verdict(family: str, kinds: Sequence[Architecture], rng: np.random.Generator) -> str | None:
+    people = [four_cells(family, kind, TRIALS, rng) for kind in list(kinds) * (PEOPLE // len(kinds))]
+    found, mixed = verdicts.architecture(architectures(people), RULE)
+    return "mixed" if mixed else found and found.named
 
 
 def section(scale: float, seed: int) -> str:
     each, rows = max(round(4 * scale), 1), []
-    for i, family in enumerate(MEASURED):
+    for i, family in enumerate(UNSEEN):
         rng = np.random.default_rng([seed, i])
-        alike = pd.DataFrame(outcome(kind, verdict(family, [kind], rng)) for kind in ARCHITECTURES * each)
-        split = [verdict(family, kinds, rng) for kinds, _ in product(BLENDS, range(each))]
-        named = sum(len(left) == 1 and left[0] in ARCHITECTURES for left in split)
-        rows.append([family, alike["right"].sum(), alike["wrong"].sum(), split.count(["mixed"]), named])
+        alike = [(kind, verdict(family, [kind], rng)) for kind in ARCHITECTURES * each]
+        split = [verdict(family, kinds, rng) for kinds in list(product(SERIAL, PARALLEL)) * each]
+        right, wrong = sum(a == b for a, b in alike), sum(b not in (a, None) for a, b in alike)
+        rows.append(
+            [
+                family,
+                right,
+                wrong,
+                split.count("mixed"),
+                len(split) - split.count("mixed") - split.count(None),
+            ]
+        )
     header = [
         "Family",
         "Alike, named rightly",

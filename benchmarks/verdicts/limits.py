@@ -1,18 +1,18 @@
 """Architecture when slow trials are cut off."""
 
-from collections.abc import Callable
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import table
+from benchmarks.verdicts.architecture import outcomes
 from benchmarks.verdicts.families import FAMILIES
-from benchmarks.verdicts.runs import analysed
+from benchmarks.verdicts.runs import architectures
 from benchmarks.verdicts.tasks import MEASURED, TRIALS
 from sftlab.core.architectures import ARCHITECTURES
-from sftlab.core.cells import SIC_CELLS
-from sftlab.planning.simulation import six_columns
+from sftlab.core.cells import SIC_CELLS, Cells, Sample
+from sftlab.core.simulation.systems import System
 
 _SECOND = 1000
 LIMITS: dict[str, tuple[float, dict[str, object]]] = {
@@ -25,24 +25,15 @@ LIMITS: dict[str, tuple[float, dict[str, object]]] = {
 """The quantile of a participant's RTs that is scaled to one second, so that one design cuts all alike."""
 
 
-def _person(
-    sample: Callable[..., np.ndarray], name: str, trials: int, share: float, rng: np.random.Generator
-) -> pd.DataFrame:
-    frame = six_columns((name, "task", cell, sample(cell, trials, rng)) for cell in SIC_CELLS)
-    return frame.assign(RT=frame["RT"] / frame["RT"].quantile(share))
+def _person(system: System, trials: int, share: float, rng: np.random.Generator) -> Cells:
+    rts = {cell: system.sample(cell, trials, rng) for cell in SIC_CELLS}
+    return {cell: Sample.of(rt / np.quantile(list(rts.values()), share)) for cell, rt in rts.items()}
 
 
 def measure(limit: str, family: str, trials: int, each: int, seed: list[int]) -> pd.DataFrame:
-    rng, (share, cleaning) = np.random.default_rng(seed), LIMITS[limit]
-    truths = dict(enumerate(ARCHITECTURES * each))
-    frame = pd.concat(
-        _person(FAMILIES[family](t, rng).sample, str(i), trials, share, rng) for i, t in truths.items()
-    )
-    rows = []
-    for found in analysed(frame, design={"cleaning": cleaning}).findings.participants:
-        truth, left = truths[int(found.subject)], found.architecture.compatible if found.architecture else []
-        rows.append((truth, truth in left, left == [truth], len(left) == 1 and left != [truth]))
-    return pd.DataFrame(rows, columns=["truth", "kept", "right", "wrong"])
+    rng, (share, cleaning), truths = np.random.default_rng(seed), LIMITS[limit], ARCHITECTURES * each
+    people = [_person(FAMILIES[family](truth, rng), trials, share, rng) for truth in truths]
+    return outcomes(truths, architectures(people, design={"cleaning": cleaning}))
 
 
 def section(scale: float, seed: int) -> str:

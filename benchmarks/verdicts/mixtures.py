@@ -1,47 +1,46 @@
 """People who switch between serial and parallel processing from trial to trial."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import table
-from benchmarks.verdicts.architecture import EVERY
-from benchmarks.verdicts.runs import analysed, frame_of
-from benchmarks.verdicts.trialwise import switching
+from benchmarks.verdicts.architecture import DEVELOPED, UNSEEN, four_cells
+from benchmarks.verdicts.runs import architectures
 
 SHARES = (0.25, 0.5, 0.75)
-TRIALS = (200, 400)
+TRIALS = 400
 
 
-def measure(rule: str, trials: int, each: int, seed: list[int]) -> pd.DataFrame:
-    rng, people = np.random.default_rng(seed), list(product(EVERY.values(), SHARES)) * each
-    systems = [switching(family, rule, share, rng) for family, share in people]
-    rows = []
-    for person in analysed(frame_of(systems, trials, rng)).findings.participants:
-        truth, found = people[int(person.subject)][1], person.architecture
-        share, left = found.parallel_share, found.compatible
-        rows.append(
-            {
-                "Interval holds the share": bool(share and share.lower <= truth <= share.upper),
-                "Its width": share.upper - share.lower if share else np.nan,
-                "Named mixture": left == ["mixture"],
-                "Named coactive": left == ["coactive"],
-                "Named another": len(left) == 1 and left[0] not in ("mixture", "coactive"),
-            }
-        )
-    return pd.DataFrame(rows)
+def measure(families: Sequence[str], rule: str, each: int, seed: list[int]) -> pd.DataFrame:
+    rng, people = np.random.default_rng(seed), list(product(families, SHARES)) * each
+    verdicts = architectures([four_cells(family, f"mixture_{rule}", TRIALS, rng, p) for family, p in people])
+    return pd.DataFrame(
+        {
+            "Named a mixture": found.named == "mixture",
+            "Named pure": found.named not in ("mixture", None),
+            "Interval holds the share": bool(share and share.lower <= truth <= share.upper),
+            "Its width": share.upper - share.lower if share else np.nan,
+        }
+        for (_, truth), found in zip(people, verdicts, strict=True)
+        for share in [found.parallel_share]
+    )
 
 
 def section(scale: float, seed: int) -> str:
-    each, rows = max(round(2 * scale), 1), []
-    for (i, rule), trials in product(enumerate(("or", "and")), TRIALS):
-        found = measure(rule, trials, each, [seed, i, trials])
-        rows.append([rule.upper(), trials, *(f"{share:.2f}" for share in found.mean())])
+    rows = []
+    for i, (name, families, each) in enumerate((("unseen", list(UNSEEN), 20), ("developed", DEVELOPED, 4))):
+        found = {
+            rule.upper(): measure(families, rule, max(round(each * scale), 1), [seed, i, j])
+            for j, rule in enumerate(("or", "and"))
+        }
+        for rule, own in (found | {"both": pd.concat(found.values())}).items():
+            rows.append([name, rule, len(own), *(f"{share:.2f}" for share in own.mean())])
     return f"""## Mixtures
 
-Each row has {len(found)} participants, from every family above, who are parallel on 25%, 50% or 75% of trials
-and serial on the rest. No task is declared. *Another* is in effect the nearer end of the mixture, so read a
-named architecture together with the share's interval.
+These participants are parallel on 25%, 50% or 75% of trials and serial on the rest. They have {TRIALS}
+trials in each of four cells, and no task is declared.
 
-{table(["Rule", "Trials", *found], rows)}"""
+{table(["Families", "Rule", "People", *own], rows)}"""

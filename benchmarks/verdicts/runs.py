@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from sftlab.analysis.options import Options
-from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.participant.verdicts.architecture import judge_architecture
+from sftlab.analysis.pipeline import analyze, observe
+from sftlab.analysis.records.architecture import RULE, ProcessVerdict
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
-from sftlab.core.cells import SIC_CELLS, Cell
+from sftlab.core.cells import SIC_CELLS, Cell, Cells
 from sftlab.core.simulation.systems import System
 from sftlab.data.load import read
+from sftlab.parallel import available_cores, each
 from sftlab.planning.simulation import six_columns
 
 GROUP = 25
@@ -41,6 +45,33 @@ def analysed(frame: pd.DataFrame, options: Options | None = None, **reading: Any
     if result.options.model == "smooth":
         fits.extend(bool(found.converged) for found in result.findings.participants)
     return result
+
+
+def architectures(people: Sequence[Cells], **reading: Any) -> list[ProcessVerdict]:
+    """Each one's verdict on architecture, which needs no hazard model."""
+    frame = pd.concat(
+        pd.DataFrame(
+            {
+                "Subject": i,
+                "Condition": "task",
+                "RT": s.rt,
+                "Correct": s.correct.astype(int),
+                "Channel1": c[0],
+                "Channel2": c[1],
+            }
+        )
+        for i, cells in enumerate(people)
+        for c, s in cells.items()
+    )
+    observations = observe(read(frame, unit="s", **reading), Options())
+    with threadpool_limits(1):
+        return list(
+            each(
+                lambda i: judge_architecture(observations[str(i), "task"], RULE),
+                range(len(people)),
+                available_cores(),
+            )
+        )
 
 
 def frame_of(

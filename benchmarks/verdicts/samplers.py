@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from benchmarks.markdown import table
 from benchmarks.verdicts import labs
-from benchmarks.verdicts.families import DEVELOPED, UNSEEN, battery
+from benchmarks.verdicts.families import DEVELOPED, battery
 from benchmarks.verdicts.runs import frame_of, sic_only
 from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
@@ -36,7 +36,7 @@ def _people(make: Callable[[str, Generator], System], each: int, rng: Generator)
 
 
 def _simulated(each: int, rng: Generator) -> Iterator[tuple[str, Dataset]]:
-    for i, family in enumerate((DEVELOPED | UNSEEN).values()):
+    for i, family in enumerate(DEVELOPED.values()):
         systems = [sic_only(system) for system in _people(family, each, rng)]
         yield "Validation families", read(frame_of(systems, (50, 100, 200)[i % 3], rng), unit="s")
 

@@ -67,8 +67,7 @@ class Drawn:
 class Observed:
     """`recorded` are the trials as they were read. `errors` says how a model is fitted to them.
 
-    Of the tasks that are possible, curves are shown under the `preferred` one. A result of release 1.0.0 is
-    `literal`: it knew no task, and its curves stay as they were.
+    Of the tasks that are possible, curves are shown under the `preferred` one.
     """
 
     recorded: Cells
@@ -78,7 +77,6 @@ class Observed:
     errors: Literal["omit", "censor"] = "omit"
     seed: int = 1
     preferred: Task | None = None
-    literal: bool = False
     _readings: dict[Task | None, Reading] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
@@ -90,7 +88,7 @@ class Observed:
     @cached_property
     def tasks(self) -> list[Task]:
         """The one declared, or those that the design may have had."""
-        if self.literal or self.rule == "stst":
+        if self.rule == "stst":
             return []
         return [self.task] if self.task else possible_tasks(self.rule, self.recorded)
 
@@ -124,7 +122,7 @@ class Observed:
         """
         functional = FUNCTIONALS[function]
         tasks: list[Task | None] = [None]
-        if self.literal or self.rule == "stst":
+        if self.rule == "stst":
             pass
         elif functional.of_no or (functional.rule == "or" and "conjunction" in self.tasks):
             tasks = ["conjunction"]
@@ -144,8 +142,6 @@ class Observed:
         how: dict[Cell, Treatment] = {
             cell: "censor" if self.errors == "censor" else outcomes.treatment(task, cell) for cell in usable
         }
-        if self.literal:
-            return Reading(task, how, usable)
         horizon = max(float(sample.rt[-1]) for sample in self.cells.values())
         cells = {cell: outcomes.treated(sample, how[cell], horizon) for cell, sample in usable.items()}
         # The race's response is wrong on trials with no target; that of the "no" side, on those with all.
@@ -170,7 +166,7 @@ class Observed:
         return with_errors(draws, self.cells[cell], how, rng) if self.errors == "omit" else draws
 
     def drawn(self, reading: Reading, fitted: Fitted) -> Drawn:
-        if self.literal or not fitted:
+        if not fitted:
             return Drawn(fitted)
         cells = {}
         for cell, draws in fitted.items():

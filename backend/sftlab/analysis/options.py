@@ -10,6 +10,7 @@ from sftlab.errors import InputError
 from sftlab.models.hazard.options import FitOptions
 from sftlab.models.hazard.paper.options import PaperOptions
 from sftlab.models.hazard.registry import DEFAULT, MODELS
+from sftlab.models.process.registry import Accumulator
 
 NO_MODEL = "none"
 
@@ -17,6 +18,11 @@ NO_MODEL = "none"
 class _AnalysisOptions(BaseModel):
     model: Literal[*MODELS, NO_MODEL] = Field(  # type: ignore[valid-type]
         DEFAULT, description="The hazard model; none gives only the classical analyses."
+    )
+    accumulator: Accumulator = Field(
+        "flexible",
+        description="The channels of the process models. The verdict always comes from flexible ones; lba or "
+        "wald ones are fitted and reported beside it.",
     )
     alpha: float = Field(0.05, gt=0, le=0.5, description="The level of the classical tests.")
     sic_alpha: float | None = Field(

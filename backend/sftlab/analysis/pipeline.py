@@ -1,9 +1,9 @@
 """From checked trials to a result. The pages, REST, the command and Python all come through here."""
 
 import logging
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -17,8 +17,10 @@ from sftlab.analysis.participant import null_comparison
 from sftlab.analysis.participant.curves.posterior import distributions
 from sftlab.analysis.participant.race import measured
 from sftlab.analysis.participant.verdicts import bounds
-from sftlab.analysis.participant.verdicts.judge import Judgement, judge, refit
+from sftlab.analysis.participant.verdicts.architecture import judge_architecture, with_family
+from sftlab.analysis.participant.verdicts.judge import judge, refit
 from sftlab.analysis.population import anova
+from sftlab.analysis.records.architecture import RULE, ProcessVerdict
 from sftlab.analysis.records.classical import ClassicalVerdict, Levels
 from sftlab.analysis.records.findings import Finding, Findings
 from sftlab.analysis.records.provenance import Provenance
@@ -38,6 +40,10 @@ from sftlab.parallel import available_cores
 from sftlab.progress import Progress, part_of, silent
 
 SENSITIVITY_SCALES = (0.5, 2.0)
+
+
+Out = TypeVar("Out")
+Verdicts = Mapping[Key, ProcessVerdict | None]
 
 log = logging.getLogger(__name__)
 
@@ -71,24 +77,60 @@ def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Ke
     return groups
 
 
+def _for_each(
+    work: Callable[[Key], Out], keys: Iterable[Key], cores: int, stage: str, progress: Progress
+) -> dict[Key, Out]:
+    keys, found = list(keys), dict[Key, Out]()
+    for key, own in zip(keys, parallel.each(work, keys, cores, meanwhile=anova.import_library), strict=True):
+        found[key] = own
+        progress(stage, len(found) / len(keys))
+    return found
+
+
+def _architectures(
+    observations: Mapping[Key, Observed], prior_scale: float, cores: int, progress: Progress = silent
+) -> Verdicts:
+    def one(key: Key) -> ProcessVerdict | None:
+        return judge_architecture(observations[key], RULE, prior_scale)
+
+    return _for_each(one, observations, cores, "Process models", progress)
+
+
+def _with_family(
+    result: Result, verdicts: Verdicts, observations: Mapping[Key, Observed], cores: int, progress: Progress
+) -> Verdicts:
+    options, per_second = result.options, PER_SECOND[result.dataset.unit]
+
+    def one(key: Key) -> ProcessVerdict | None:
+        own = verdicts[key]
+        return own and with_family(
+            own, observations[key], options.accumulator, RULE, options.prior_scale, per_second
+        )
+
+    return _for_each(
+        one, observations, cores, f"Process models with {options.accumulator} channels", progress
+    )
+
+
 def _judge(
-    observations: dict[Key, Observed],
+    observations: Mapping[Key, Observed],
+    verdicts: Verdicts,
     posterior: Posterior,
     per_second: float,
     cores: int,
     for_text: bool = False,
-) -> list[Judgement]:
+) -> list[Finding]:
     """`for_text` adds what only the write-up reads."""
 
-    def one(key: Key) -> Judgement:
+    def one(key: Key) -> Finding:
         observed = observations[key]
         fitted = Kept(distributions(posterior, key, observed.to_fit, per_second))
-        judged = judge(key, observed, fitted, posterior.converged(key) if fitted else None)
-        if for_text and judged.finding.converged:
-            judged.finding.violated = bounds.violated(observed, fitted)
-        return judged
+        found = judge(key, observed, fitted, verdicts[key], posterior.converged(key) if fitted else None)
+        if for_text and found.converged:
+            found.violated = bounds.violated(observed, fitted)
+        return found
 
-    return list(parallel.each(one, list(observations), cores, meanwhile=anova.import_library))
+    return list(parallel.each(one, list(observations), cores))
 
 
 def _unconverged(
@@ -98,7 +140,12 @@ def _unconverged(
 
 
 def _bayesian(
-    result: Result, observations: dict[Key, Observed], cores: int, progress: Progress, at_once: bool = False
+    result: Result,
+    observations: dict[Key, Observed],
+    verdicts: Verdicts,
+    cores: int,
+    progress: Progress,
+    at_once: bool = False,
 ) -> Result:
     """A result that is wanted `at_once` does not wait for Stan to refit anyone, and has no write-up."""
     options, per_second = result.options, PER_SECOND[result.dataset.unit]
@@ -110,16 +157,18 @@ def _bayesian(
 
     posterior = chosen.fit(groups, options, cores, next(steps), at_once)
     fits, cautions = [posterior.diagnostics], _unconverged("model", posterior.diagnostics)
-    judged = _judge(observations, posterior, per_second, cores, for_text=not at_once)
-    findings = [each.finding for each in judged]
+    findings = _judge(observations, verdicts, posterior, per_second, cores, for_text=not at_once)
 
     for scale in scales:
         scaled = options.model_copy(update={"prior_scale": options.prior_scale * scale})
         other = chosen.fit(groups, scaled, cores, next(steps))
         fits.append(other.diagnostics)
         cautions += _unconverged("refit", other.diagnostics, scale)
-        for finding, again in zip(findings, _judge(observations, other, per_second, cores), strict=True):
-            finding.refits.append(refit(finding, again.finding, scale, other.converged(finding.key)))
+        rejudged = _judge(
+            observations, _architectures(observations, scaled.prior_scale, cores), other, per_second, cores
+        )
+        for finding, again in zip(findings, rejudged, strict=True):
+            finding.refits.append(refit(finding, again, scale, other.converged(finding.key)))
 
     comparison = None
     if compared:
@@ -136,7 +185,8 @@ def _bayesian(
         findings=Findings(
             cautions=cautions + result.findings.cautions,
             participants=findings,
-            groups=judge_groups(judged, options.seed),
+            groups=judge_groups(findings, RULE, options.seed),
+            rule=RULE,
         ),
         comparison=comparison,
         posterior=posterior,
@@ -154,7 +204,7 @@ def _classical(
 ) -> Result:
     findings = Findings(
         cautions=[Verbatim(text=doubt) for doubt in doubts(dataset)],
-        participants=[judge(key, observed, {}).finding for key, observed in observations.items()],
+        participants=[judge(key, observed, {}) for key, observed in observations.items()],
     )
     if options.model == NO_MODEL:
         judged = parallel.each(_bootstrapped, list(observations.values()), cores)
@@ -175,7 +225,8 @@ def judge_some(
             return [(found, result.tests[found.key].verdict) for found in result.findings.participants]
         per_second = PER_SECOND[dataset.unit]
         posterior = MODELS[options.model].fit(_in_seconds(observations, per_second), options, 1, silent, True)
-        return [(each.finding, None) for each in _judge(observations, posterior, per_second, 1)]
+        verdicts = _architectures(observations, options.prior_scale, 1)
+        return [(found, None) for found in _judge(observations, verdicts, posterior, per_second, 1)]
 
 
 def _studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
@@ -197,13 +248,17 @@ def with_table(result: Result, table: ParticipantTable | None) -> Result:
     return _studied(replace(result, dataset=result.dataset.with_table(table)), observations)
 
 
-def _provisional(result: Result, observations: dict[Key, Observed], cores: int, progress: Progress) -> Result:
+def _provisional(
+    result: Result, observations: dict[Key, Observed], verdicts: Verdicts, cores: int, progress: Progress
+) -> Result:
     """The classical `result` with the main fit alone, by the direct sampler."""
     direct = with_direct_sampler(result.options)
     assert direct
     require_room(result.dataset, direct)
-    result = replace(result, options=direct.model_copy(update={"sensitivity": False}))
-    return _studied(_bayesian(result, observations, cores, progress, at_once=True), observations)
+    result = replace(
+        result, options=direct.model_copy(update={"sensitivity": False, "accumulator": "flexible"})
+    )
+    return _studied(_bayesian(result, observations, verdicts, cores, progress, at_once=True), observations)
 
 
 def analyze(
@@ -231,22 +286,28 @@ def analyze(
         if options.model != NO_MODEL:
             if early:
                 early(result)
-            start = 0.03
+            verdicts = _architectures(
+                observations, options.prior_scale, cores, part_of(progress, 0.03, start := 0.15)
+            )
             if (
                 provisional
                 and options.sampler == "stan"
                 and with_direct_sampler(options)
                 and not result.is_large
             ):
-                first = part_of(lambda _, share: progress("A first, provisional fit", share), start, 0.2)
+                first = part_of(lambda _, share: progress("A first, provisional fit", share), start, 0.25)
                 try:
-                    provisional(_provisional(result, observations, cores, first))
+                    provisional(_provisional(result, observations, verdicts, cores, first))
                 except Exception as error:
                     # Stan's fit does not depend on this one, and will itself report a fault in the trials.
                     log.warning(
                         "No provisional result: %s", error, exc_info=not isinstance(error, InputError)
                     )
-                progress("Waiting for Stan", start := 0.2)
-            result = _bayesian(result, observations, cores, part_of(progress, start, 0.93))
+                progress("Waiting for Stan", start := 0.25)
+            if options.accumulator != "flexible":
+                verdicts = _with_family(
+                    result, verdicts, observations, cores, part_of(progress, start, start := 0.7)
+                )
+            result = _bayesian(result, observations, verdicts, cores, part_of(progress, start, 0.93))
         progress("Group analyses", 0.93)
         return _studied(result, observations)

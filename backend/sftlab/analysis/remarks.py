@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from sftlab.core.architectures import Candidate
 from sftlab.core.tasks import Task
 from sftlab.models.stan.diagnostics import Diagnostics
 
@@ -48,7 +49,7 @@ class Plain(BaseModel):
 
 
 class Verbatim(BaseModel):
-    """A sentence from the import, or as release 1.0.0 stored it."""
+    """A sentence from the import, or one that was stored with the result."""
 
     kind: Literal["verbatim"] = "verbatim"
     text: str
@@ -141,14 +142,19 @@ class Confounded(BaseModel):
     blocks: list[list[str]]
 
 
-Fault = Literal["errors", "limits", "sessions", "responses"]
+class Objection(BaseModel):
+    """Why no architecture is named, though one is the `best`. Some cells may be for an `other`."""
+
+    kind: Literal["misfit", "against_mic", "against_sic", "cells_disagree"]
+    best: Candidate
+    other: Candidate | None = None
 
 
 class Superseded(BaseModel):
-    """A result of release 1.0.0 that these of its faults could have touched."""
+    """A stored result that a rerun could mend, and the sentence that says why."""
 
     kind: Literal["superseded"] = "superseded"
-    faults: list[Fault]
+    text: str
 
 
 Remark = Annotated[
@@ -157,6 +163,7 @@ Remark = Annotated[
     | CutAt
     | WhichTask
     | Confounded
+    | Objection
     | Superseded
     | AboutCells
     | NoSic

@@ -1,6 +1,6 @@
 """The result of an analysis: its records, and each participant's trials and draws as the steps saw them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -28,11 +28,25 @@ MOST_IN_DETAIL = 300
 """With more pairs of participant and condition than this, a result is large: its files hold less of each."""
 
 
+def observed_for(dataset: Dataset, options: Options, found: Finding) -> Observed:
+    preferred = found.capacity.task if found.capacity else None
+    return Observed(
+        dataset.with_slow[found.key],
+        found.rule,
+        found.task,
+        found.practice,
+        options.errors,
+        options.seed,
+        preferred,
+    )
+
+
 @dataclass(frozen=True)
 class Result:
     """`posterior` and `diagnostics` are None without a Bayesian model; `diagnostics` cover every fit made.
 
-    `comparison` has the rows of `null_comparison.compare`, if the null model was fitted.
+    `comparison` has the rows of `null_comparison.compare`, if the null model was fitted. `observer` gives a
+    participant's trials as the analysis saw them.
     """
 
     dataset: Dataset
@@ -44,6 +58,7 @@ class Result:
     posterior: Posterior | None = None
     diagnostics: Diagnostics | None = None
     study: Study = field(default_factory=Study)
+    observer: Callable[[Dataset, Options, Finding], Observed] = observed_for
 
     @cached_property
     def _findings(self) -> dict[Key, Finding]:
@@ -69,14 +84,7 @@ class Result:
     def observed(self, subject: str, condition: str) -> Observed:
         found = self.finding(subject, condition)
         if found.key not in self._observed:
-            groups = self.dataset.groups if self.findings.literal else self.dataset.with_slow
-            self._observed[found.key] = Observed(
-                *(groups[found.key], found.rule, found.task, found.practice),
-                errors=self.options.errors,
-                seed=self.options.seed,
-                preferred=found.capacity.task if found.capacity else None,
-                literal=self.findings.literal,
-            )
+            self._observed[found.key] = self.observer(self.dataset, self.options, found)
         return self._observed[found.key]
 
     def cells(self, subject: str, condition: str) -> Cells:

@@ -81,6 +81,16 @@ class Analysis:
         return data_frames.classical(self.result.classical)
 
     @property
+    def models(self) -> pd.DataFrame:
+        """Each process model's evidence and fit, as in `models.csv`."""
+        return data_frames.FURTHER["models"](self.result)
+
+    @property
+    def parameters(self) -> pd.DataFrame:
+        """Those of the process models, as in `parameters.csv`."""
+        return data_frames.FURTHER["parameters"](self.result)
+
+    @property
     def effects(self) -> pd.DataFrame:
         """The group model's, as in `effects.csv`."""
         return data_frames.effects(self.result)

@@ -1,4 +1,4 @@
-"""The five architectures that SFT tells apart."""
+"""The five architectures that SFT tells apart, and their mixture."""
 
 from typing import Literal, get_args
 
@@ -7,6 +7,9 @@ ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
 
 Candidate = Literal[Architecture, "mixture"]
 """A `mixture` is serial on some trials and parallel on the others."""
+CANDIDATES: tuple[Candidate, ...] = get_args(Candidate)
+
+Stopping = Literal["self_terminating", "exhaustive"]
 
 SERIAL: tuple[Architecture, ...] = ("serial_or", "serial_and")
 PARALLEL: tuple[Architecture, ...] = ("parallel_or", "parallel_and")

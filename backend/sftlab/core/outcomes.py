@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from sftlab.core.cells import Cell, Sample
+from sftlab.core.cells import Array, Cell, Sample
 from sftlab.core.tasks import Task
 
 Treatment = Literal["omit", "censor", "miss"]
@@ -68,3 +68,26 @@ def limit_of(sample: Sample, share: float = CUT_SHARE) -> float:
         return np.inf
     unseen = np.prod(1 - 1 / np.arange(len(sample.rt), 0, -1)[sample.correct])
     return float(sample.rt[-1]) if unseen > share + 1e-9 else np.inf
+
+
+def incidence(sample: Sample, t: Array) -> Array:
+    """The shares of trials that have ended in a correct and in a wrong response before each time, (2, T).
+
+    This is the estimate of Aalen and Johansen (1978): a timeout passes its weight on to the slower trials.
+    """
+    at_risk = np.arange(len(sample.rt), 0, -1)
+    waiting = np.cumprod(1 - ~sample.timeout / at_risk)
+    weights = np.append(1, waiting[:-1]) / at_risk * [sample.correct, sample.error]
+    return np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0)))[:, np.searchsorted(sample.rt, t)]
+
+
+def survivor(responded: Array, how: Treatment) -> Array:
+    """S(t) of correct responses under a treatment of errors, from an `incidence` that spans the RTs."""
+    correct, wrong = responded
+    if how == "omit":
+        return np.asarray(1 - correct * (1 + wrong[-1] / max(correct[-1], 1e-12)))
+    if how == "miss":
+        return np.asarray(1 - correct)
+    steps, errors = np.diff(responded, prepend=0)
+    at_risk = 1 - correct - wrong + steps + errors / 2
+    return np.cumprod(1 - steps / np.maximum(at_risk, 1e-12))

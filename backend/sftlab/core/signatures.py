@@ -31,22 +31,6 @@ def parallel(t: Array, cells: Sequence[Distribution]) -> tuple[Array, Array]:
     return first * second / np.maximum(mean, 1e-12), -first * second / np.maximum(1 - mean, 1e-12)
 
 
-def switching_or(t: Array, cells: Sequence[Distribution], shares: Array) -> Array:
-    """The SIC of a system that races on each of `shares` (P,) of its trials, shape (P, ..., T).
-
-    On the others it takes either channel alone, equally often. With c = (1 - p)^2 / 4p, S + c then obeys the
-    race's law.
-    """
-    mean, first, second = _effects(t, cells)
-    p = shares.reshape(-1, *[1] * mean.ndim).astype(mean.dtype)
-    return 4 * p * first * second / np.maximum(4 * p * mean + (1 - p) ** 2, 1e-12)
-
-
-def product(t: Array, cells: Sequence[Distribution]) -> Array:
-    """M1 M2, by a multiple of which a mixture of serial and parallel AND falls below serial AND's law."""
-    return np.asarray(np.multiply(*_effects(t, cells)[1:]))
-
-
 def largest(t: Array, cells: Sequence[Distribution]) -> Array:
     """2 min(M1, M2): the size that the SIC cannot pass while the four cells are in order."""
     return 2 * np.minimum(*_effects(t, cells)[1:])

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from sftlab.analysis.group import effects, measures, race
 from sftlab.analysis.group.estimates import judge_groups
-from sftlab.analysis.participant.verdicts.judge import Judgement
+from sftlab.analysis.records.architecture import RULE
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.records.study import CREDIBLE, RaceParticipant, Subgroup
 from sftlab.core.keys import Key
@@ -75,16 +75,13 @@ def outcomes(found: Sequence[Scores], size: int, pool: int) -> dict[Question, Ou
 
 
 def verdicts(
-    pool: Pool[Judgement], asked: Sequence[Verdict], size: int, rng: Generator
+    pool: Pool[Finding], asked: Sequence[Verdict], size: int, rng: Generator
 ) -> Callable[[], Scores]:
     right = {verdict: scoring.right_for_group(pool.people, verdict) for verdict in asked}
 
     def study() -> Scores:
-        group = [
-            Judgement(each.finding.model_copy(update={"subject": str(number)}), each.weighed)
-            for number, each in enumerate(pool.group(size, rng))
-        ]
-        (found,) = judge_groups(group, int(rng.integers(2**31)))
+        group = [each.model_copy(update={"subject": str(i)}) for i, each in enumerate(pool.group(size, rng))]
+        (found,) = judge_groups(group, RULE, int(rng.integers(2**31)))
         return {verdict: scoring.score(scoring.said(found, verdict), right[verdict]) for verdict in asked}
 
     return study
@@ -151,7 +148,7 @@ def _measures(findings: Sequence[Finding]) -> Iterator[tuple[Question, measures.
 
 
 def effect_test(
-    pools: Sequence[Pool[Judgement]], true: Difference, size: int, rng: Generator
+    pools: Sequence[Pool[Finding]], true: Difference, size: int, rng: Generator
 ) -> Callable[[], Scores]:
     """`size` people in both conditions, or in each. An effect is found if its 95% interval excludes none."""
     dataset, sizes = _layout(size, true.within), true_effects(true)
@@ -163,7 +160,7 @@ def effect_test(
         members = [
             each for p in pools for each in (p.like(subjects, rng) if subjects else p.group(size, rng))
         ]
-        findings = [m.finding.model_copy(update=key._asdict()) for m, key in zip(members, keys, strict=True)]
+        findings = [m.model_copy(update=key._asdict()) for m, key in zip(members, keys, strict=True)]
         scores: Scores = dict.fromkeys(sizes)
         for question, measure in _measures(findings):
             found = effects.model(measure, dataset, True, rng) if question in sizes else None

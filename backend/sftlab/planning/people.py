@@ -9,10 +9,12 @@ from numpy.random import Generator
 
 from sftlab.analysis.observed import Fitted, Observed
 from sftlab.analysis.participant.race import QUANTILES, Race
-from sftlab.analysis.participant.verdicts.architecture import judge_architecture, sic_draws
+from sftlab.analysis.participant.verdicts.architecture import judge_architecture
 from sftlab.analysis.participant.verdicts.capacity import judge_capacity
-from sftlab.analysis.participant.verdicts.judge import Judgement, judge
-from sftlab.analysis.records.findings import CapacityFinding, nearest_to_unlimited
+from sftlab.analysis.participant.verdicts.contrast import sic_draws
+from sftlab.analysis.participant.verdicts.judge import judge
+from sftlab.analysis.records.architecture import RULE
+from sftlab.analysis.records.findings import CapacityFinding, Finding, nearest_to_unlimited
 from sftlab.core import outcomes, support
 from sftlab.core.architectures import Candidate
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Sample
@@ -31,9 +33,11 @@ DRAWS = 400
 _MANY = 20_000
 
 
-def judged(key: Key, observed: Observed, rng: Generator) -> tuple[Judgement, Fitted]:
+def judged(key: Key, observed: Observed, rng: Generator, four_alone: bool = False) -> tuple[Finding, Fitted]:
+    """With `four_alone`, the task and the other cells are no evidence on architecture."""
     fitted = approximate_fit(observed.to_fit, DRAWS, rng) if observed.to_fit else {}
-    return judge(key, observed, fitted), fitted
+    verdict = judge_architecture(replace(observed, task=None) if four_alone else observed, RULE)
+    return judge(key, observed, fitted, verdict), fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,15 +131,9 @@ class Person:
         seed = int(rng.integers(2**31))
         return Observed(cells or system.experiment(trials, rng), system.rule, self.task, seed=seed)
 
-    def run(self, key: Key, trials: int, rng: Generator) -> Judgement:
+    def run(self, key: Key, trials: int, rng: Generator) -> Finding:
         """One sitting, judged as a real one is."""
-        observed = self.observe(trials, rng)
-        found, fitted = judged(key, observed, rng)
-        if self.four_alone and found.finding.architecture:
-            four = Observed({cell: observed.cells[cell] for cell in SIC_CELLS})
-            found.finding.architecture, weighed = judge_architecture(four, {c: fitted[c] for c in SIC_CELLS})
-            return Judgement(found.finding, weighed)
-        return found
+        return judged(key, self.observe(trials, rng), rng, self.four_alone)[0]
 
     @cached_property
     def truth(self) -> Truth:

@@ -16,13 +16,12 @@ from sftlab.analysis.group import measures
 from sftlab.analysis.group.estimates import judge_groups
 from sftlab.analysis.observed import Fitted, Observed
 from sftlab.analysis.participant.race import Race
-from sftlab.analysis.participant.verdicts.judge import Judgement
-from sftlab.analysis.participant.verdicts.shape import Shape
+from sftlab.analysis.records.architecture import RULE
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
 from sftlab.core import practice
-from sftlab.core.architectures import ARCHITECTURES, Architecture, Candidate
+from sftlab.core.architectures import ARCHITECTURES, CANDIDATES, Architecture, Candidate
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Cells, Sample
 from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import Effects, effects_of
@@ -39,6 +38,7 @@ from sftlab.planning.reshaping import (
     Tables,
     Tabulated,
     beyond_noise,
+    misfit_draws,
     obeying,
     real_part,
     with_salience,
@@ -89,12 +89,8 @@ class _Model:
     """One participant of the pilot, in seconds and at the speed of their average session."""
 
     observed: Observed
-    judgement: Judgement
+    finding: Finding
     fitted: Fitted
-
-    @property
-    def finding(self) -> Finding:
-        return self.judgement.finding
 
     @property
     def best(self) -> Candidate | None:
@@ -144,17 +140,16 @@ class _Model:
         return {cell: Habits.of(sample, len(sample.rt) / _trials(cells)) for cell, sample in cells.items()}
 
     def _is_contradicted(self, architecture: Architecture) -> bool:
-        """By the task or by cells other than the four, which a change to those four would not mend."""
-        clues = [each.clues for each in self.judgement.weighed]
-        evidence = self.finding.architecture.evidence if self.finding.architecture else []
-        other = (each for each in evidence if each.source.startswith(("task", "miller", "conflict")))
-        unjudged = not clues and self.observed.rule == "and" and architecture.endswith("_or")
-        return unjudged or any(architecture not in each.leaves for each in other)
+        """By cells other than the four, which a change to those four would not mend."""
+        found = self.finding.architecture
+        return bool(self.observed.task and found and architecture not in found.compatible)
 
-    def shape_under(self, architecture: Candidate | None) -> Shape | None:
-        """None if their SIC rules it out."""
-        fitting = (each for each in self.judgement.weighed if (architecture,) in each.remaining)
-        return next((each.clues.shape for each in fitting), None)
+    @cached_property
+    def misfit(self) -> Array:
+        """Under their best architecture, which must be one of the five."""
+        assert self.best and self.best != "mixture"
+        reading = self.observed.readings("sic")[0]
+        return misfit_draws(self.best, reading.cells, self.observed.drawn(reading, self.fitted).cells)
 
     @cached_property
     def log_capacity(self) -> LogCapacity | None:
@@ -243,9 +238,9 @@ class Pilot:
         return any(model.finding.open_tasks for model in self.models)
 
     @cached_property
-    def _prevalence(self) -> dict[Architecture, float]:
-        (group,) = judge_groups([model.judgement for model in self.models], 1)
-        return dict.fromkeys(ARCHITECTURES, 1.0) | {p.architecture: p.share.median for p in group.prevalence}
+    def _prevalence(self) -> dict[Candidate, float]:
+        (group,) = judge_groups([model.finding for model in self.models], RULE, 1)
+        return dict.fromkeys(CANDIDATES, 1.0) | {p.architecture: p.share.median for p in group.prevalence}
 
     def _architectures(self, model: _Model, count: int, rng: Generator) -> list[Candidate | None]:
         """Those that the pilot leaves open, as often as their support and their prevalence together say."""
@@ -264,8 +259,7 @@ class Pilot:
         """
         if architecture is None or architecture == "mixture" or model.best != architecture:
             return 0
-        alike = (each.shape_under(architecture) for each in self.models if each.best == architecture)
-        return real_part(architecture, list(filter(None, alike)))
+        return real_part([each.misfit for each in self.models if each.best == architecture])
 
     @cached_property
     def _changes(self) -> dict[Key, Array]:

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from sftlab import parallel
 from sftlab.analysis.options import Options
 from sftlab.analysis.participant.race import measured
-from sftlab.analysis.participant.verdicts.judge import Judgement
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.remarks import Plain
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
@@ -111,12 +111,12 @@ class _Simulation:
             members.append(member)
         return Pool(chosen, members)
 
-    def judged(self, people: Sequence[Person], size: int, part: int) -> Pool[Judgement]:
+    def judged(self, people: Sequence[Person], size: int, part: int) -> Pool[Finding]:
         return self._pool(people, size, part, lambda person, rng: person.run(_NOBODY, self.trials, rng))
 
-    def row(self, pool: Pool[Judgement], verdicts: Sequence[Verdict]) -> PlanRow:
+    def row(self, pool: Pool[Finding], verdicts: Sequence[Verdict]) -> PlanRow:
         def outcome(verdict: Verdict) -> Outcome:
-            answers = (scoring.said(member.finding, verdict) for member in pool.members)
+            answers = (scoring.said(member, verdict) for member in pool.members)
             return Outcome.of(
                 [*map(scoring.score, answers, (scoring.right_for(p, verdict) for p in pool.people))]
             )
@@ -132,7 +132,7 @@ class _Simulation:
         for question, outcome in groups.outcomes(found, size, times * _pool_size(self.request)).items():
             yield GroupRow(question=question, trials=self.trials, participants=size, outcome=outcome)
 
-    def groups(self, cast: _Cast, pool: Pool[Judgement], made: Plan, alpha: float) -> Iterator[GroupRow]:
+    def groups(self, cast: _Cast, pool: Pool[Finding], made: Plan, alpha: float) -> Iterator[GroupRow]:
         sizes, pooled = sorted(set(self.request.participants)), len(pool.members)
         for size in sizes:
             yield from self._rows(groups.verdicts(pool, cast.verdicts, size, self._rng(3, size)), size)

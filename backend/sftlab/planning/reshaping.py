@@ -7,15 +7,30 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from sftlab.analysis.participant.verdicts.shape import PREDICTIONS, Shape
 from sftlab.core import signatures
 from sftlab.core.architectures import Architecture
-from sftlab.core.cells import ORDERINGS, SIC_CELLS, Array, Cell
+from sftlab.core.cells import ORDERINGS, SIC_CELLS, Array, Cell, Cells
+from sftlab.core.distribution import Distribution
 from sftlab.core.functionals import sic
 from sftlab.core.simulation.processes import Process
+from sftlab.core.support import quantile_times, trusted_range
 
 SHARES = ndtr(np.linspace(-4, 4, 321))
 
+_LAWS: dict[Architecture, tuple[float, float, float]] = {
+    "serial_or": (0, 0, 0),
+    "serial_and": (0, 0, 1),
+    "parallel_or": (1, -0.2, 0),
+    "parallel_and": (0, 1, 0),
+    "coactive": (1.1, 0.75, 0),
+}
+"""Each SIC as multiples of the exact parallel OR, parallel AND and serial AND curves.
+
+Base time lifts a race's early SIC. Coactive systems have no exact law; diffusions and counters follow the
+race late and dip early.
+"""
+
+_POINTS = ndtr(np.linspace(-1.6, 1.6, 9))
 _STEPS, _PACE, _LEAST_SLOPE = 40, 0.4, 0.3
 _SIGNS = np.array([1.0, -1, -1, 1])[:, None]
 
@@ -52,18 +67,23 @@ def with_salience(cells: Tables, factor: float) -> dict[Cell, Tabulated]:
     return changed
 
 
+def _law(architecture: Architecture, t: Array, four: Sequence[Distribution], span: Array) -> Array:
+    race, exhaustive, summed = _LAWS[architecture]
+    if summed:
+        return np.asarray(
+            sic(t, *four) - signatures.serial_and_misfit(t, four, *span) * (span[0] < t) * (t < span[1])
+        )
+    return np.tensordot([race, exhaustive], signatures.parallel(t, four), 1)
+
+
 def _misfit(architecture: Architecture, t: Array, cdf: Array, span: Array, real: Array | float = 0) -> Array:
     """The SIC of four distribution functions, less the architecture's prediction and a `real` departure.
 
     No SIC is asked for that cells in order could not give.
     """
-    race, exhaustive, summed = PREDICTIONS[architecture]
     four = [Tabulated(t, each) for each in cdf]
     own, largest = sic(t, *four), signatures.largest(t, four).clip(0)
-    if summed:
-        law = own - signatures.serial_and_misfit(t, four, *span) * (span[0] < t) * (t < span[1])
-    else:
-        law = np.array([race, exhaustive]) @ signatures.parallel(t, four)
+    law = _law(architecture, t, four, span)
     return own - np.clip(law + real, -largest, largest)
 
 
@@ -88,16 +108,22 @@ def beyond_noise(ratio: float, df: float) -> float:
     return float(np.sqrt(1 - 1 / ratio)) if ratio > 1 + 2 * np.sqrt(2 / df) else 0.0
 
 
-def real_part(architecture: Architecture, shapes: Sequence[Shape]) -> float:
-    """The part of these people's misfits that is `beyond_noise`."""
-    contrast, squares, noise, variance = np.array([1, *np.negative(PREDICTIONS[architecture]), 0, 0]), 0, 0, 0
-    for shape in shapes:
-        misfit = contrast @ shape.mean[:, :-1]
-        covariance = np.einsum("a,aibj,b->ij", contrast, shape.covariance[:, :-1, :, :-1], contrast)
+def misfit_draws(architecture: Architecture, cells: Cells, drawn: Mapping[Cell, Distribution]) -> Array:
+    """The posterior SIC less the architecture's prediction, at nine quantiles of the RTs."""
+    samples, four = [cells[cell] for cell in SIC_CELLS], [drawn[cell] for cell in SIC_CELLS]
+    t = quantile_times(samples, _POINTS)
+    return np.asarray(sic(t, *four) - _law(architecture, t, four, np.array(trusted_range(samples))))
+
+
+def real_part(misfits: Sequence[Array]) -> float:
+    """The part of these people's `misfit_draws` that is `beyond_noise`."""
+    squares = noise = variance = 0.0
+    for draws in misfits:
+        misfit, covariance = draws.mean(axis=0), np.cov(draws.T)
         squares += misfit @ misfit
         noise += covariance.trace()
         variance += 2 * (covariance**2).sum()
-    return beyond_noise(squares / noise, 2 * noise**2 / variance) if shapes else 0.0
+    return beyond_noise(squares / noise, 2 * noise**2 / variance) if misfits else 0.0
 
 
 def obeying(

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from sftlab.analysis.group.verdicts import OUTLIERS, by_reading
+from sftlab.analysis.group.verdicts import by_reading
 from sftlab.analysis.participant.verdicts.capacity import EQUIVALENCE, verdict_of
+from sftlab.analysis.records.architecture import RULE
 from sftlab.analysis.records.findings import Capacity, Finding, GroupFinding
 from sftlab.planning.people import Person
 from sftlab.planning.plans import Population, Verdict
@@ -20,8 +21,7 @@ def said(found: Finding | GroupFinding, verdict: Verdict) -> str | None:
     if verdict == "architecture":
         if isinstance(found, GroupFinding) and found.mixed:
             return "mixed"
-        left = found.architecture.compatible if found.architecture else []
-        return left[0] if len(left) == 1 else None
+        return found.architecture.named if found.architecture else None
     if isinstance(found, GroupFinding):
         word = found.capacity_verdict
     else:
@@ -63,7 +63,7 @@ def population_of(people: Sequence[Person]) -> Population:
 
 
 def _differ(counts: Counter[str]) -> bool:
-    return max(counts.values(), default=0) < (1 - OUTLIERS) * counts.total()
+    return max(counts.values(), default=0) < (1 - RULE.outliers) * counts.total()
 
 
 def right_for_group(people: Sequence[Person], verdict: Verdict) -> Collection[str]:

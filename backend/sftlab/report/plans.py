@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.core.functionals import FUNCTIONALS
 from sftlab.errors import InputError
 from sftlab.planning.plans import GroupRow, Plan, Rate, Verdict

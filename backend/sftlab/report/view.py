@@ -87,6 +87,10 @@ class View(Components):
         description="A band that holds at each time, or at all times at once. By default the figures of the "
         "verdicts, sic and capacity, have the simultaneous one, and all else the pointwise one.",
     )
+    predictions: Literal["leading", "none"] = Field(
+        "leading",
+        description="Whether one participant's SIC has those of the leading process models over it.",
+    )
     level: float = Field(0.95, ge=0.5, le=0.99, description="The probability inside the band.")
     start: float | None = Field(None, ge=0, le=1e12, description="The first time shown, in the input's unit.")
     end: float | None = Field(None, gt=0, le=1e12, description="The last time shown, in the input's unit.")

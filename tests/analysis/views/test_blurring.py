@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sftlab.analysis.views.blurring import BlurredResult, smoothed
+from sftlab.analysis.views.curves import curves_of
 from tests.report.study import bayesian, paper
 
 
@@ -20,7 +21,7 @@ def test_survivors_stay_close_to_the_labs(kind, source):
     result = kind().result
     key = next(iter(result.dataset.groups))
     both = (
-        each.curves(*key, "survivor", source=source, level=None)
+        curves_of(each, *key, "survivor", source=source, level=None)
         for each in (result, BlurredResult.of(result))
     )
     for own, shown in zip(*both, strict=True):

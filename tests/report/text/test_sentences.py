@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sftlab.analysis.records.findings import ArchitectureFinding, Estimate, Evidence
+from sftlab.analysis.records.architecture import ArchitectureFinding, Evidence
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.report.text import labels
 from sftlab.report.text import notation as w
 from sftlab.report.text.architecture import of_participant

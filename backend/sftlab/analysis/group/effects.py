@@ -13,7 +13,8 @@ from sftlab.analysis.group.measures import PREVALENCE, Measure
 from sftlab.analysis.population import mixed_model, prevalence
 from sftlab.analysis.population.anova import anova
 from sftlab.analysis.population.layout import Layout, Levels, left_out
-from sftlab.analysis.records.findings import ConditionContrast, Estimate
+from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.findings import ConditionContrast
 from sftlab.analysis.records.study import MIN_PARTICIPANTS, Effect, GroupModel, Marginal
 from sftlab.analysis.remarks import Plain, Remark
 from sftlab.core.bands import simultaneous

@@ -3,19 +3,18 @@
 Participants are combined only after they are fitted, so a group's answer never changes an individual's.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from sftlab.analysis.group import measures, verdicts
-from sftlab.analysis.participant.verdicts.judge import Judgement
-from sftlab.analysis.participant.verdicts.weighing import Weighed
 from sftlab.analysis.population.mixed_model import population_draws
 from sftlab.analysis.population.prevalence import prevalence_draws
+from sftlab.analysis.records.architecture import NamingRule
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.findings import (
     Capacity,
-    Estimate,
     Finding,
     GroupFinding,
     Population,
@@ -23,9 +22,8 @@ from sftlab.analysis.records.findings import (
     by_condition,
 )
 from sftlab.analysis.records.study import MIN_PARTICIPANTS
-from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.architectures import CANDIDATES
 from sftlab.core.cells import Array
-from sftlab.core.keys import Key
 
 
 def _exp(log: Array) -> Array:
@@ -45,10 +43,10 @@ def _prevalence(findings: Sequence[Finding], rng: Generator) -> list[Prevalence]
     if len(supports := measures.supports(findings)) < MIN_PARTICIPANTS:
         return []
     shares = prevalence_draws(np.array(list(supports.values())), rng)
-    left = [found.architecture.compatible for found in findings if found.architecture]
+    named = [found.architecture.named for found in findings if found.architecture]
     return [
-        Prevalence(architecture=name, share=Estimate.of(share), conclusive=left.count([name]))
-        for name, share in zip(ARCHITECTURES, shares.T, strict=True)
+        Prevalence(architecture=name, share=Estimate.of(share), conclusive=named.count(name))
+        for name, share in zip(CANDIDATES, shares.T, strict=True)
     ]
 
 
@@ -67,7 +65,7 @@ def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity |
     return said.pop() if len(said) == 1 else None
 
 
-def _group(findings: Sequence[Finding], weighed: Mapping[Key, list[Weighed]], rng: Generator) -> GroupFinding:
+def _group(findings: Sequence[Finding], rule: NamingRule, rng: Generator) -> GroupFinding:
     found = GroupFinding(
         condition=findings[0].condition,
         participants=len(findings),
@@ -78,15 +76,11 @@ def _group(findings: Sequence[Finding], weighed: Mapping[Key, list[Weighed]], rn
         mic=_population(measures.mic(findings), rng),
         capacity_verdict=_capacity_verdict(findings, rng),
     )
-    people = [own for each in findings if (own := weighed[each.key])]
-    # Those few in whom selective influence happens to hold do not stand for the rest.
-    if len(people) >= max(MIN_PARTICIPANTS, sum(bool(each.architecture) for each in findings) / 2):
-        found.architecture, found.mixed = verdicts.architecture(people)
+    people = [each.architecture for each in findings if each.architecture]
+    found.architecture, found.mixed = verdicts.architecture(people, rule)
     return found
 
 
-def judge_groups(judged: Sequence[Judgement], seed: int) -> list[GroupFinding]:
-    rng, weighed = np.random.default_rng(seed), {each.finding.key: each.weighed for each in judged}
-    return [
-        _group(members, weighed, rng) for members in by_condition(each.finding for each in judged).values()
-    ]
+def judge_groups(findings: Sequence[Finding], rule: NamingRule, seed: int) -> list[GroupFinding]:
+    rng = np.random.default_rng(seed)
+    return [_group(members, rule, rng) for members in by_condition(findings).values()]

@@ -7,9 +7,10 @@ import numpy as np
 
 from sftlab.analysis.population.prevalence import against_the_rest
 from sftlab.analysis.records.classical import MIC, Classical, Statistic
-from sftlab.analysis.records.findings import Estimate, Finding
+from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.records.study import RaceParticipant
-from sftlab.core.architectures import ARCHITECTURES
+from sftlab.core.architectures import CANDIDATES
 from sftlab.core.cells import Array, Cells, Sample, estimable
 from sftlab.core.keys import Key
 from sftlab.data.dataset import Dataset
@@ -51,12 +52,10 @@ def mic(findings: Sequence[Finding]) -> Measure:
     return Measure("mic", {key: as_normal(found.mic) for key, found in own if found and not found.mic_limit})
 
 
-def supports(findings: Sequence[Finding]) -> dict[Key, list[float]]:
-    """Of those for whom one of the five architectures is the best."""
-    own = ((each.key, each.architecture) for each in findings)
-    return {
-        key: [f.weights[name] for name in ARCHITECTURES] for key, f in own if f and f.best in ARCHITECTURES
-    }
+def supports(findings: Sequence[Finding]) -> dict[Key, Array]:
+    """The likelihood of each of `CANDIDATES`, for those in whom selective influence holds."""
+    own = ((each.key, each.architecture.likelihoods) for each in findings if each.architecture)
+    return {key: found for key, found in own if found is not None}
 
 
 def prevalences(findings: Sequence[Finding]) -> Iterator[Measure]:
@@ -66,7 +65,7 @@ def prevalences(findings: Sequence[Finding]) -> Iterator[Measure]:
         for i, own in enumerate(against_the_rest(weights).T):
             if 2 <= (best := weights.argmax(axis=1) == i).sum() <= len(best) - 2:
                 pairs = zip(best.astype(float).tolist(), own.tolist(), strict=True)
-                yield Measure(PREVALENCE + ARCHITECTURES[i], dict(zip(found, pairs, strict=True)))
+                yield Measure(PREVALENCE + CANDIDATES[i], dict(zip(found, pairs, strict=True)))
 
 
 def classical(tests: Classical) -> Iterator[Measure]:

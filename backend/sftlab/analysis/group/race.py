@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from sftlab.analysis.population.layout import left_out, subgroups
 from sftlab.analysis.population.mixed_model import mean_draws, population_draws
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.study import MIN_PARTICIPANTS, RaceGroup, RaceParticipant, Subgroup
 from sftlab.analysis.remarks import Plain
 from sftlab.core.classical.anova import holm

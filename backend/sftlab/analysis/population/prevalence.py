@@ -39,12 +39,18 @@ def prevalence_draws(weights: Array, rng: Generator) -> Array:
     return np.concatenate(kept[steps // 2 :])
 
 
-def against_the_rest(weights: Array) -> Array:
-    """Each architecture's share of the support against the others, mixed as they are in the whole study."""
+def usual_shares(weights: Array, prior_count: float = _CONCENTRATION) -> Array:
+    """The shares that explain everyone's support best, by EM, with a `prior_count` of people in each."""
     shares = np.full(weights.shape[1], 1 / weights.shape[1])
     for _ in range(50):
-        counts = (weights * shares / (weights @ shares)[:, None]).sum(axis=0) + _CONCENTRATION
+        counts = (weights * shares / (weights @ shares)[:, None]).sum(axis=0) + prior_count
         shares = counts / counts.sum()
+    return shares
+
+
+def against_the_rest(weights: Array) -> Array:
+    """Each architecture's share of the support against the others, mixed as they are in the whole study."""
+    shares = usual_shares(weights)
     others = ((weights @ shares)[:, None] - weights * shares).clip(min=0) / (1 - shares)
     return weights / (weights + others)
 

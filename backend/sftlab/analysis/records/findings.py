@@ -1,96 +1,26 @@
 """What an analysis concludes. Times are in the input's unit, and intervals are central 95% ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
 
+from sftlab.analysis.records.architecture import (
+    ArchitectureFinding,
+    ArchitectureVerdict,
+    Influence,
+    NamingRule,
+)
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.remarks import Remark
-from sftlab.core.architectures import Architecture, Candidate
-from sftlab.core.cells import Array, Rule
+from sftlab.core.architectures import Candidate
+from sftlab.core.cells import Rule
 from sftlab.core.keys import Key
 from sftlab.core.practice import Practice
 from sftlab.core.tasks import Task
 
-Influence = Literal["supported", "not_contradicted", "violated"]
 Capacity = Literal["limited", "unlimited", "super", "mixed", "inconclusive"]
-Source = Literal[
-    "sic", "sic_positive", "sic_negative", "mic_positive", "mic_negative", "task", "miller", "conflict",
-    "conflict_positive", "conflict_negative",
-]  # fmt: skip
-Remedy = Literal["stronger_salience", "more_trials", "task", "single_targets", "conjunction"]
-
-
-class Estimate(BaseModel):
-    median: float
-    lower: float
-    upper: float
-
-    @classmethod
-    def of(cls, draws: Array, transform: Callable[[Array], Array] = np.asarray) -> "Estimate":
-        median, lower, upper = transform(np.quantile(draws, [0.5, 0.025, 0.975])).tolist()
-        return cls(median=median, lower=lower, upper=upper)
-
-
-class Ordering(BaseModel):
-    """Whether cell `faster` (a label such as HH) really responds sooner than cell `slower`."""
-
-    faster: str
-    slower: str
-    verdict: Influence
-
-
-class Evidence(BaseModel):
-    """What one source `leaves` open when taken alone. `sic` is the curve's shape and size, `conflict` the
-    size of the conflict contrast, and the others are theorems."""
-
-    source: Source
-    leaves: list[Candidate]
-
-
-class NoSide(BaseModel):
-    """The "no" responses of a conjunction task, as differences in mean RT.
-
-    `interior` is the interior item less the exterior one, when the first and when the second channel says
-    "no". `redundant` is the item on which both do, less the two exterior ones.
-    """
-
-    interior: list[Estimate]
-    redundant: Estimate | None = None
-    stopping: Literal["self_terminating", "exhaustive"] | None = None
-
-
-class ArchitectureVerdict(BaseModel):
-    """`best` is None and `compatible` is empty if nothing `fits`; release 1.0.0 then kept all five.
-
-    `weights` are the relative support for the five architectures and sum to 1.
-    """
-
-    best: Candidate | None = None
-    compatible: list[Candidate] = []
-    weights: dict[Architecture, float] = {}
-    fits: bool = True
-    evidence: list[Evidence] = []
-
-
-class ArchitectureFinding(ArchitectureVerdict):
-    """There is no verdict, and `weights` are empty, when selective influence is violated.
-
-    The MIC is that of correct responses. If it stops at a `mic_limit` it is another quantity, with no
-    `mic_positive`. `remedies` would help to settle an inconclusive verdict.
-    """
-
-    selective_influence: Influence
-    orderings: list[Ordering]
-    mic: Estimate
-    mic_positive: float | None
-    mic_limit: float | None = None
-    d_plus: Estimate
-    d_minus: Estimate
-    parallel_share: Estimate | None = None
-    no_side: NoSide | None = None
-    remedies: list[Remedy] = []
 
 
 class Departure(BaseModel):
@@ -197,9 +127,9 @@ class Population(BaseModel):
 
 
 class Prevalence(BaseModel):
-    """An architecture's `share` of the population, and the participants for whom it is the only one left."""
+    """An architecture's `share` of the population, and the participants for whom it is named."""
 
-    architecture: Architecture
+    architecture: Candidate
     share: Estimate
     conclusive: int
 
@@ -223,7 +153,7 @@ class GroupFinding(BaseModel):
 class ConditionContrast(BaseModel):
     """Condition `first` against `second`: a ratio for capacity and a difference for the MIC.
 
-    The intervals of one measure hold for all pairs at once, except in a result of release 1.0.0.
+    If they come from the group model, the intervals of one measure hold for all pairs at once.
     """
 
     measure: Literal["capacity", "mic"]
@@ -239,11 +169,13 @@ class ConditionContrast(BaseModel):
 class Findings(BaseModel):
     """`cautions` stand above the whole result; a failure to converge comes first.
 
-    Those of release 1.0.0 are `literal`: they rest on the trials as they came, whatever the task.
+    `rule` named the architectures. `method` has, by topic, the passages of a Method that were stored with the
+    result and that stand in place of those that would be made today.
     """
 
     cautions: list[Remark] = []
-    literal: bool = False
+    rule: NamingRule | None = None
+    method: dict[str, str] = {}
     participants: list[Finding]
     groups: list[GroupFinding] = []
     contrasts: list[ConditionContrast] = []

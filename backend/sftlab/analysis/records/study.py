@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.remarks import Remark
 from sftlab.core.cells import Cell
 from sftlab.core.classical.anova import FTest
@@ -158,7 +158,7 @@ class GroupModel(_Record):
 
 
 class Study(_Record):
-    """It is empty in a result of release 1.0.0, until a participant table is added."""
+    """It may be empty in a stored result, until a participant table is added."""
 
     means: dict[str, dict[Outcome, Means]] = {}
     race_participants: list[RaceParticipant] = []

@@ -16,7 +16,8 @@ from pydantic import BaseModel
 from scipy.special import ndtri
 
 from sftlab.analysis.observed import Fitted, Observed
-from sftlab.analysis.records.findings import ArchitectureFinding, Departure, Finding
+from sftlab.analysis.records.architecture import ArchitectureFinding
+from sftlab.analysis.records.findings import Departure, Finding
 from sftlab.analysis.remarks import CutAt
 from sftlab.analysis.result import Result
 from sftlab.core.cells import Array

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sftlab.analysis.participant.verdicts.architecture import sic_draws, sic_extremes
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.participant.verdicts.contrast import sic_draws, sic_extremes
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.result import Result
 from sftlab.core.cells import SIC_CELLS, Array, Cell, Cells
 from sftlab.core.distribution import Distribution

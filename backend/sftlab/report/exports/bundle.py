@@ -15,15 +15,14 @@ from sftlab.analysis.records.classical import Classical
 from sftlab.analysis.records.findings import Findings
 from sftlab.analysis.records.provenance import Provenance
 from sftlab.analysis.records.study import Study
-from sftlab.analysis.result import Result
+from sftlab.analysis.result import Result, observed_for
 from sftlab.data.dataset import Dataset
 from sftlab.errors import InputError
 from sftlab.models.stan.diagnostics import Diagnostics
-from sftlab.report.exports import data_frames, draws
-from sftlab.report.exports.first_bundles import upgraded
+from sftlab.report.exports import bundles_1, bundles_2, data_frames, draws
 
 FORMAT = "sftlab-bundle"
-VERSION = 2
+VERSION = 3
 MAX_UNPACKED = 2 * 2**30
 
 _MANIFEST = "manifest.json"
@@ -119,14 +118,18 @@ def loads(data: bytes) -> Result:
     try:
         version, files = _verified(data)
         dataset, text = Dataset.from_files(_under("data/", files)), files["result.json"]
-        if version == 1:
-            record = _Record.model_validate(upgraded(json.loads(text), dataset, partial(_table, files)))
-        else:
+        if version == VERSION:
             record = _Record.model_validate_json(text)
+        else:
+            older = json.loads(text)
+            older = bundles_1.upgraded(older, dataset, partial(_table, files)) if version == 1 else older
+            record = _Record.model_validate(bundles_2.upgraded(older, dataset))
+        first = record.provenance.versions.get("sftlab") == bundles_2.FIRST_RELEASE
         return Result(
             dataset=dataset,
             comparison=_table(files, "comparison") if "tables/comparison.parquet" in files else None,
             posterior=draws.loads(files["draws.nc"]) if "draws.nc" in files else None,
+            observer=bundles_2.AsRecorded.of if first else observed_for,
             **dict(record),
         )
     except InputError:

@@ -1,20 +1,25 @@
 """The tables of `participants.csv` and its relatives, for programs to read."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from sftlab.analysis.participant import null_comparison
 from sftlab.analysis.records.classical import MIC, Classical, ClassicalVerdict
-from sftlab.analysis.records.findings import Estimate, Finding, GroupFinding
+from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.findings import Finding, GroupFinding
 from sftlab.analysis.records.study import RaceGroup
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.waic import model_waic
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.keys import Key
 from sftlab.data.conditions import Part
-from sftlab.report.tables.scope import is_papers
+from sftlab.report.tables import processes
+from sftlab.report.tables.scope import Scope, is_papers
+from sftlab.report.tables.table import Table
+from sftlab.report.text.architecture import beside_verdict
 from sftlab.report.text.classical import reading
 from sftlab.report.text.effects import contrast
 from sftlab.report.text.remarks import said
@@ -32,7 +37,7 @@ def _row(finding: Finding) -> dict[str, object]:
     return {
         "subject": finding.subject,
         "condition": finding.condition,
-        "architecture": architecture and architecture.best,
+        "architecture": architecture and architecture.named,
         "compatible": "|".join(architecture.compatible) if architecture else None,
         "selective_influence": architecture and architecture.selective_influence,
         "capacity": capacity and capacity.verdict,
@@ -45,7 +50,9 @@ def _row(finding: Finding) -> dict[str, object]:
         **_columns("mic", architecture.mic if architecture else None),
         **{f"support_{name}": weights.get(name, np.nan) for name in ARCHITECTURES},
         "warnings": " ".join(said(finding.cautions)),
-        "notes": " ".join(said(finding.omissions)),
+        "notes": " ".join(
+            [*(beside_verdict(architecture) if architecture else ()), *said(finding.omissions)]
+        ),
         "task": finding.task,
         "converged": finding.converged,
         "implied_correlation": correlation.median if correlation and finding.capacity_summary else np.nan,
@@ -53,6 +60,8 @@ def _row(finding: Finding) -> dict[str, object]:
         "sessions": len(finding.practice.sessions) if finding.practice else 1,
         **_columns("parallel_share", architecture.parallel_share if architecture else None),
         "miller": finding.miller,
+        "support_mixture": weights.get("mixture", np.nan),
+        "stopping": architecture and architecture.stopping,
     }
 
 
@@ -88,7 +97,7 @@ def participants(result: Result) -> pd.DataFrame:
 def _group_row(group: GroupFinding) -> tuple[object, ...]:
     found = group.architecture
     compatible = found and ("mixed" if group.mixed else "|".join(found.compatible))
-    return group.condition, found and found.best, compatible, group.capacity_verdict, group.participants
+    return group.condition, found and found.named, compatible, group.capacity_verdict, group.participants
 
 
 def groups(result: Result) -> pd.DataFrame:
@@ -183,11 +192,18 @@ def race_model(result: Result) -> pd.DataFrame:
     )
 
 
+def _whole(build: Callable[[Scope], Table | None], result: Result) -> pd.DataFrame:
+    table = build(Scope(result, [found.key for found in result.findings.participants]))
+    return table.frame() if table else pd.DataFrame()
+
+
 FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
     "classical": lambda result: classical(result.classical),
     "classical_group": lambda result: classical_group(result.classical),
     "classical_summary": lambda result: classical_summary(result.classical),
     "groups": groups,
+    "models": partial(_whole, processes.models),
+    "parameters": partial(_whole, processes.parameters),
     "effects": effects,
     "race_model": race_model,
     "comparison": lambda result: result.comparison,
@@ -197,10 +213,13 @@ FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
 
 def names(result: Result) -> list[str]:
     """Those of `FURTHER` that this result has."""
+    modelled = any(found.architecture and found.architecture.models for found in result.findings.participants)
     has = {
         "comparison": result.comparison is not None,
         "effects": any(model.effects for model in result.study.models),
         "race_model": result.study.race,
-        "groups": result.findings.groups and not result.findings.literal,
+        "groups": result.findings.groups,
+        "models": modelled,
+        "parameters": modelled,
     }
     return [name for name in FURTHER if has.get(name, True)]

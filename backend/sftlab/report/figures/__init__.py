@@ -9,12 +9,12 @@ from sftlab.analysis.views import fpca
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import Figure
-from sftlab.report.figures import checks, curves, drawings, group, levels, practice, recipes
+from sftlab.report.figures import checks, curves, drawings, group, levels, practice, processes, recipes
 from sftlab.report.figures.recipes import RECIPES
 from sftlab.report.text.notation import capital
 from sftlab.report.view import View
 
-__all__ = ["levels", "practice"]
+__all__ = ["levels", "practice", "processes"]
 
 FPCA = "fpca_"
 GROUP = "The group"
@@ -35,8 +35,10 @@ def of_participant(result: Result, key: Key, among: Container[str] | None = None
             found.setdefault(drawing.section, {})[name] = drawing.title
     if result.posterior is not None and terms and among is None:
         titles = {name: words.title for name, (words, _) in checks.CHECKS.items()}
-        if not result.finding(*key).architecture:
+        if not (architecture := result.finding(*key).architecture):
             del titles["extremes"]
+        if not (architecture and architecture.predictions):
+            del titles["process_fit"]
         if not result.posterior.has_chains(key):
             del titles["trace"], titles["rank"]
         found[recipes.CHECKS] = titles | found.get(recipes.CHECKS, {})

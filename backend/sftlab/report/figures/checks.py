@@ -10,6 +10,7 @@ from sftlab.analysis.views.blurring import BlurredResult
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.report.drawing.figure import MUTED, PALETTE, Figure, Panel, Series, finite, style
+from sftlab.report.figures import processes
 from sftlab.report.figures.curves import MAIN_COLOUR, cell_order, cell_style, time_title
 from sftlab.report.text import guides
 from sftlab.report.text import notation as w
@@ -112,6 +113,16 @@ def _extremes(result: Result, key: Key) -> list[Panel]:
 
 _SPREAD = "Medians with central 95% intervals."
 CHECKS: dict[str, tuple[Figure, Callable[[Result, Key], list[Panel]]]] = {
+    "process_fit": (
+        Figure(
+            "The best process model against the data",
+            [],
+            "The shares of each cell's trials that have ended in a correct and in a wrong response.",
+            "A line that follows its points has the right RTs, and one that levels off with them the right "
+            "accuracy.",
+        ),
+        processes.cell_panels,
+    ),
     "qq": (Figure("Predicted against observed RTs (Q-Q)", [], _SPREAD, guides.CHECKS["qq"]), _quantiles),
     "prior_hazard": (
         Figure("Prior against posterior: hazards", [], _SPREAD, guides.CHECKS["prior_posterior"]),

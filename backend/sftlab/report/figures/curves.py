@@ -27,11 +27,13 @@ from sftlab.report.drawing.figure import (
     Figure,
     Panel,
     Series,
+    finite,
     style,
     with_common_y,
     x_limits,
     y_limits,
 )
+from sftlab.report.figures.processes import predicted_sics
 from sftlab.report.figures.recipes import CURVES, Recipe
 from sftlab.report.text import guides, omissions
 from sftlab.report.view import View
@@ -132,6 +134,14 @@ def _rescaled(series: Series, factor: float, rate: bool) -> Series:
     return replace(series, x=series.x * factor, y=y, lower=lower, upper=upper)  # type: ignore[arg-type]
 
 
+def _predicted(result: Result, key: Key, view: View, drawn: list[Series], factor: float) -> list[Series]:
+    """The SICs of the process models, over the times of the `drawn` one."""
+    found, times = result.finding(*key).architecture, finite(*(each.x for each in drawn)) / factor
+    if not found or view.overlay or view.predictions == "none" or not len(times):
+        return []
+    return [_rescaled(each, factor, False) for each in predicted_sics(found, times[0], times[-1])]
+
+
 def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View, unit: Unit) -> Panel:
     source, functional = view.source_of(result, function), CURVES[function]
     factor = PER_SECOND[unit] / PER_SECOND[result.dataset.unit]
@@ -162,6 +172,10 @@ def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View, 
         for index, guide in enumerate(recipe.guides):
             look = {"name": CURVES[guide].title, "colour": INK, "dash": DASHES[1 + index % 3]}
             drawn += [replace(s, **look) for s in series(source, guide, False)]  # type: ignore[arg-type]
+    elif function == "sic" and (lines := _predicted(result, key, view, main, factor)):
+        scaled = drawn = [
+            replace(s, name="Observed" if source == "empirical" else "Posterior") for s in main
+        ] + lines
     unstable = functional.ratio or functional.rate
     y_range = y_limits(scaled, functional.baseline, unstable=unstable)
     if function in ("survivor", "cdf") or functional.family == "redundant":

@@ -9,7 +9,7 @@ from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.report.drawing.figure import Figure
-from sftlab.report.figures import effects, group, means, population, practice, race
+from sftlab.report.figures import effects, group, means, population, practice, processes, race
 from sftlab.report.figures.recipes import BOUNDS, CAPACITY
 from sftlab.report.text.effects import MEASURES
 from sftlab.report.text.means import TITLE as MEANS
@@ -72,7 +72,7 @@ OF_PARTICIPANT = {
 ESTIMATES = {
     name: Drawing(title, partial(group.estimates, name), partial(group.estimate_of, name))
     for name, title in group.ESTIMATES.items()
-}
+} | {"architectures": Drawing(processes.TITLE, processes.probabilities, processes.probabilities_of)}
 MEANS_OF_GROUP = {
     "group_mean_rt": Drawing("Mean RT", partial(means.of_group, "rt"), _timed, 2),
     "group_accuracy": Drawing("Accuracy", partial(means.of_group, "accuracy"), _erred, 2),

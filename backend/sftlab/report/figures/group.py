@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.fpca import Fpca, fpca
 from sftlab.core.keys import Key

@@ -46,6 +46,9 @@ TABS = {
     "files": "Files",
 }
 _OWN_TABLES = (
+    "models",
+    "parameters",
+    "predictions",
     "evidence",
     "no_side",
     "anova",
@@ -221,7 +224,9 @@ class ResultPage:
             panels = self.figure(name, view.model_copy(update=own)).panels
         except InputError:
             return []
-        return [(panel, thumbnail.draw(panel)) for panel in panels]
+        # A tile is too small for the models' predictions.
+        plain = (replace(each, series=each.series[:1]) if name == "sic" else each for each in panels)
+        return [(panel, thumbnail.draw(panel)) for panel in plain]
 
     def smalls(self, found: Finding, view: View | None = None) -> list[tuple[str, Panel, Markup]]:
         """The thumbnails of a participant's tile, each with its title."""

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
+from sftlab.analysis.participant.verdicts import bounds
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.data.conditions import natural
@@ -88,11 +89,18 @@ def _paired(a: Mapping[Key, Verdicts], b: Mapping[Key, Verdicts]) -> list[Pair]:
     return [Pair(*key, a.get(key), b.get(key)) for key in {**a, **b}]
 
 
+def _leaves_miller_unjudged(result: Result) -> bool:
+    """Whether it has no Bayesian verdict on the bound, even where there are the cells for one."""
+    unjudged = (found for found in result.findings.participants if found.miller is None and found.converged)
+    return result.posterior is None or any(
+        "bound_or_upper" in bounds.names(result.observed(*each.key)) for each in unjudged
+    )
+
+
 def pairs(first: Result, second: Result) -> list[Pair]:
     """Everyone who is in either analysis."""
     sides = [verdicts(result) for result in (first, second)]
-    # A classical analysis, or one by release 1.0.0, records no verdict on Miller's bound for anyone.
-    if any(result.posterior is None or result.findings.literal for result in (first, second)):
+    if any(map(_leaves_miller_unjudged, (first, second))):
         sides = [{key: own._replace(miller=None) for key, own in side.items()} for side in sides]
     return _paired(*sides)
 

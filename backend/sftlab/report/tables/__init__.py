@@ -10,7 +10,7 @@ from sftlab.analysis.result import Result
 from sftlab.analysis.views.means import means_of
 from sftlab.errors import InputError
 from sftlab.report import figures
-from sftlab.report.tables import architecture, bayesian, classical, effects, means, race, trials
+from sftlab.report.tables import architecture, bayesian, classical, effects, means, processes, race, trials
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import Table
 from sftlab.report.text import distractors
@@ -70,7 +70,10 @@ TABLES = {
     "counts": TableSpec(
         "Participants with each verdict", bayesian.counts, lambda r: any(map(any, verdicts(r).values()))
     ),
-    "support": TableSpec("Support for each architecture", architecture.support, _any("architecture")),
+    "support": TableSpec("Each architecture's probability", architecture.support, _any("architecture")),
+    "models": TableSpec("Process models", processes.models, _judged_with("models")),
+    "parameters": TableSpec("Parameters of the process models", processes.parameters, _judged_with("models")),
+    "predictions": TableSpec("Predicted RT and accuracy", processes.predictions, _judged_with("predictions")),
     "evidence": TableSpec("Evidence on architecture", architecture.evidence, _judged_with("evidence")),
     "no_side": TableSpec("The “no” responses", architecture.no_side, _judged_with("no_side")),
     "groups": TableSpec(

@@ -1,14 +1,15 @@
 """The tables on architecture. A builder gives None if nothing belongs in it."""
 
-from sftlab.analysis.participant.verdicts.weighing import RULED_OUT
-from sftlab.analysis.records.findings import ArchitectureFinding, Estimate
+from sftlab.analysis.records.architecture import ArchitectureFinding
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.views import extremes
+from sftlab.core.architectures import CANDIDATES
 from sftlab.core.keys import Key
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import CRI, Table, estimates, numbers, text
-from sftlab.report.text import guides, labels, rules
+from sftlab.report.text import guides, labels
 from sftlab.report.text import notation as w
-from sftlab.report.text.architecture import SOURCES, STOPPING, any_of
+from sftlab.report.text.architecture import SOURCES, any_of
 
 
 def _architectures(scope: Scope) -> tuple[list[Key], list[ArchitectureFinding]]:
@@ -22,7 +23,11 @@ def verdicts(scope: Scope) -> Table | None:
         return None
     columns = [
         text("Compatible", "compatible", (str(labels.architecture(each)) for each in found)),
-        text("Best supported", "architecture", (each.best and w.CANDIDATES[each.best] for each in found)),
+        text(
+            "Most probable" if scope.result.findings.rule else "Best supported",
+            "architecture",
+            (each.best and w.CANDIDATES[each.best] for each in found),
+        ),
         text(
             "Selective influence",
             "selective_influence",
@@ -34,8 +39,11 @@ def verdicts(scope: Scope) -> Table | None:
         columns.append(
             numbers("*P*(MIC > 0)", "mic_positive", (each.mic_positive for each in found), w.probability)
         )
-    if any(each.parallel_share for each in found):
-        columns += estimates("Parallel share", "parallel_share", (each.parallel_share for each in found))
+    shares = [
+        each.parallel_share if "mixture" in each.compatible or not each.models else None for each in found
+    ]
+    if any(shares):
+        columns += estimates("Parallel share", "parallel_share", shares)
     if any(each.mic_limit for each in found):
         columns.append(
             numbers(
@@ -52,28 +60,31 @@ def verdicts(scope: Scope) -> Table | None:
 def support(scope: Scope) -> Table | None:
     keys, found = _architectures(scope)
     columns = [
-        numbers(w.capital(title), name, (each.weights.get(name) for each in found), w.probability)  # type: ignore[call-overload]
-        for name, title in w.ARCHITECTURES.items()
+        numbers(
+            w.capital(w.CANDIDATES[name].split("-parallel ")[-1]),
+            name,
+            (each.weights.get(name) for each in found),
+            w.probability,
+        )
+        for name in CANDIDATES
+        if name != "mixture" or scope.result.findings.rule
     ]
-    factor = rules.FIRST_RULED_OUT if scope.result.findings.literal else RULED_OUT
-    note = (
-        f"Each row sums to 1. An architecture is ruled out when another has over {factor:g} times its "
-        "support."
-    )
-    return Table("Relative Support for Each Architecture", columns, note, keys) if keys else None
+    title, note = "Relative Support for Each Architecture", "Each row sums to 1."
+    if rule := scope.result.findings.rule:
+        title = "Posterior Probability of Each Architecture"
+        note += f" One is named at {w.share(rule.named)} or more, unless the data speak against its model."
+    return Table(title, columns, note, keys) if keys else None
 
 
 def evidence(scope: Scope) -> Table | None:
     rows = [(key, each) for key, found in zip(*_architectures(scope), strict=True) for each in found.evidence]
     columns = [
-        text("Source", "source", (w.capital(SOURCES[each.source]) for _, each in rows)),
+        text("Source", "source", (w.capital(SOURCES.get(each.source, each.source)) for _, each in rows)),
         text("Allows", "allows", (any_of(each.leaves) for _, each in rows)),
     ]
-    note = "Each source is taken alone. A sign or a bound is listed only where the data are clear about it."
+    keys = [key for key, _ in rows]
     return (
-        Table("Sources of Evidence on Architecture", columns, note, [key for key, _ in rows])
-        if rows
-        else None
+        Table("Sources of Evidence on Architecture", columns, "Each is taken alone.", keys) if rows else None
     )
 
 
@@ -81,7 +92,7 @@ def no_side(scope: Scope) -> Table | None:
     found = {key: each.no_side for key, each in zip(*_architectures(scope), strict=True) if each.no_side}
     sides, digits = list(found.values()), scope.digits
     columns = [
-        text("Stopping rule", "stopping", (STOPPING.get(each.stopping or "") for each in sides)),
+        text("Stopping rule", "stopping", (w.STOPPING.get(each.stopping or "") for each in sides)),
         *estimates("Interior 1", "interior_1", (each.interior[0] for each in sides), digits),
         *estimates("Interior 2", "interior_2", (each.interior[1] for each in sides), digits),
         *estimates("No target", "no_target", (each.redundant for each in sides), digits),
@@ -97,13 +108,13 @@ def prevalence(scope: Scope) -> Table | None:
     rows = [(group.condition, each) for group in scope.groups for each in group.prevalence]
     columns = [
         text("Condition", "condition", (condition for condition, _ in rows)),
-        text("Architecture", "architecture", (w.ARCHITECTURES[each.architecture] for _, each in rows)),
+        text("Architecture", "architecture", (w.CANDIDATES[each.architecture] for _, each in rows)),
         *estimates("Share", "share", (each.share for _, each in rows)),
         numbers("Conclusive *n*", "conclusive", (each.conclusive for _, each in rows), 0),
     ]
     note = (
         "Share = the estimated proportion of the population. The last column counts the participants for "
-        f"whom no other architecture is compatible. {CRI}"
+        f"whom it is named. {CRI}"
     )
     return Table("Prevalence of Each Architecture", columns, note) if rows else None
 

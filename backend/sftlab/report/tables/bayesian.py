@@ -5,7 +5,8 @@ from collections import Counter
 import pandas as pd
 
 from sftlab.analysis.participant import null_comparison
-from sftlab.analysis.records.findings import Correlation, Estimate
+from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.findings import Correlation
 from sftlab.analysis.views.waic import model_waic
 from sftlab.data.conditions import natural
 from sftlab.report.tables.scope import Scope, is_papers
@@ -93,6 +94,18 @@ def groups(scope: Scope) -> Table | None:
             "compatible",
             (str(labels.group_architecture(group) or "") or None for group in found),
         ),
+        numbers(
+            "*P*",
+            "probability",
+            (
+                scope.result.findings.rule
+                and (own := group.architecture)
+                and own.named
+                and own.weights[own.named]
+                for group in found
+            ),
+            w.probability,
+        ),
         text("Capacity", "capacity", (group.capacity_verdict for group in found)),
     ]
     note = "A group can be conclusive when none of its participants is. It is mixed when they differ."
@@ -142,7 +155,7 @@ def contrasts(scope: Scope) -> Table | None:
         numbers("*P*(first greater)", "first_greater", (each.first_greater for each in found), w.probability),
     ]
     note = f"A ratio is first over second, and a difference first minus second. {CRI}"
-    if not scope.result.findings.literal:
+    if scope.result.study.models:
         note += " The intervals are the group model's, and hold for all of a measure's pairs at once."
     if any(left_out := [" ".join(said(each.remarks)) for each in found]):
         columns.append(text("Remarks", "note", left_out))

@@ -2,7 +2,7 @@
 
 from sftlab.analysis.participant.verdicts import bounds
 from sftlab.analysis.records.classical import D_MINUS, D_PLUS, MIC, MIC_ART, ParticipantTests, Statistic
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.views.fpca import Fpca
 from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.keys import Key

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 from markupsafe import Markup
 
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.core.keys import Key
 from sftlab.report import markup, spreadsheets
 from sftlab.report.text import notation as w

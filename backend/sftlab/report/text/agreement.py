@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from sftlab.analysis.records.architecture import ArchitectureFinding
 from sftlab.analysis.records.classical import ClassicalVerdict, Statistic
-from sftlab.analysis.records.findings import ArchitectureFinding, CapacityFinding, Finding
+from sftlab.analysis.records.findings import CapacityFinding, Finding
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.report.text.notation import CANDIDATES
@@ -28,9 +29,9 @@ def _on_architecture(bayesian: ArchitectureFinding, classical: ClassicalVerdict)
     violated = bayesian.selective_influence == "violated"
     if violated != (classical.selective_influence == "violated"):
         yield (
-            "The Bayesian model finds selective influence violated, and the dominance tests do not."
+            "Selective influence is violated at a decile, though the dominance tests do not find it."
             if violated
-            else "The dominance tests find selective influence violated, and the Bayesian model does not. "
+            else "The dominance tests find selective influence violated, though no decile shows it. "
             "Look at the survivor functions before relying on the architecture."
         )
         return
@@ -40,13 +41,13 @@ def _on_architecture(bayesian: ArchitectureFinding, classical: ClassicalVerdict)
     if bayesian.best and bayesian.best not in (*left, "mixture"):
         others = f"leave {', '.join(CANDIDATES[name] for name in left)}" if left else "fit none of the five"
         yield (
-            f"The Bayesian model best supports {CANDIDATES[bayesian.best]}, which the SIC and MIC tests "
+            f"The process models best support {CANDIDATES[bayesian.best]}, which the SIC and MIC tests "
             f"rule out; they {others}."
         )
     elif len(left) == 1 < len(bayesian.compatible):
         others = ", ".join(CANDIDATES[name] for name in bayesian.compatible if name not in left)
         only = CANDIDATES[left[0]]
-        yield f"The SIC and MIC tests leave only {only}; the Bayesian model also keeps {others}."
+        yield f"The SIC and MIC tests leave only {only}; the process models also keep {others}."
 
 
 def _on_capacity(bayesian: CapacityFinding, classical: ClassicalVerdict) -> Iterator[str]:
@@ -72,7 +73,7 @@ def _on_capacity(bayesian: CapacityFinding, classical: ClassicalVerdict) -> Iter
 def disagreements(result: Result, subject: str, condition: str) -> list[str]:
     """Conflicts, and claims that only the classical tests make.
 
-    That the Bayesian model rules out more architectures than the tests is expected, and is not listed.
+    That the process models rule out more architectures than the tests is expected, and is not listed.
     """
     finding, classical = result.finding(subject, condition), result.tests[Key(subject, condition)].verdict
     sentences: list[str] = []

@@ -1,43 +1,38 @@
-"""The verdicts on selective influence and architecture in words, with what each source contributed."""
+"""The verdicts on selective influence and architecture in words."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sftlab.analysis.records.findings import (
+from sftlab.analysis.records.architecture import (
     ArchitectureFinding,
     ArchitectureVerdict,
-    GroupFinding,
+    ModelFit,
     NoSide,
     Remedy,
-    Source,
 )
+from sftlab.analysis.records.findings import GroupFinding
 from sftlab.core.architectures import ARCHITECTURES, EXHAUSTIVE, FIRST_TERMINATING, PARALLEL, SERIAL
-from sftlab.report.text import labels
+from sftlab.report.text import labels, remarks
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import NOT_NAMED, Statement
 
-SOURCES: dict[Source, str] = {
-    "sic": "the SIC's shape",
-    "sic_positive": "an SIC that rises above 0",
-    "sic_negative": "an SIC that falls below 0",
-    "mic_positive": "a positive MIC",
-    "mic_negative": "a negative MIC",
-    "task": "accuracy in an AND task",
-    "miller": "a violation of Miller's bound",
-    "conflict": "the conflict contrast of the “no” responses",
-    "conflict_positive": "a positive conflict contrast",
-    "conflict_negative": "a negative conflict contrast",
+SOURCES = {"double_targets": "the cells with two targets"} | {
+    name: f"{words} channels" for name, words in w.FAMILIES.items()
 }
-STOPPING = {"self_terminating": "self-terminating", "exhaustive": "exhaustive"}
 
 _REMEDIES: dict[Remedy, str] = {
     "stronger_salience": "Salience has a weak effect, so all signatures are small; a stronger manipulation "
     "would help most.",
     "more_trials": "Salience has a clear effect, so more trials would help; the planner says how many.",
-    "task": "So would declaring the task, if it needed both targets.",
-    "single_targets": "Trials with single targets could show coactivity by Miller's bound.",
-    "conjunction": "If this was a conjunction task, declaring it would bring in the “no” responses.",
+    "task": "Declaring the task would bring in the other cells.",
 }
+_OBJECTIONS = {
+    "misfit": "no model fits the data",
+    "against_mic": "the MIC contradicts the most probable model",
+    "against_sic": "the SIC contradicts the most probable model",
+    "cells_disagree": "the cells with two targets and the others disagree",
+}
+_AT_ODDS = "responding at the first target, which is at odds with the AND rule"
 _KINDS = {
     EXHAUSTIVE: "exhaustive, but serial or parallel is open",
     FIRST_TERMINATING: "first-terminating, but serial or parallel is open",
@@ -45,8 +40,6 @@ _KINDS = {
     PARALLEL: "parallel, but the stopping rule is open",
 }
 _LISTED_SETS = 3
-_TELLING = 0.8
-"""A share whose interval is wider than this is left to the table."""
 
 
 def influence(found: ArchitectureFinding) -> Statement:
@@ -96,68 +89,86 @@ def any_of(names: Sequence[str]) -> str:
     return "all five" if set(names) >= set(ARCHITECTURES) else w.architectures(ordered, "or") or "none"
 
 
-def _contributions(found: ArchitectureVerdict) -> str:
-    """The SIC, and each other source that speaks against something that the SIC leaves."""
-    if not found.evidence:
-        return ""
-    shape, *others = found.evidence
-    said, signed = [], any(each.source.startswith("conflict_") for each in others)
-    for each in (each for each in others if not (signed and each.source == "conflict")):
-        if out := [name for name in shape.leaves if name in ARCHITECTURES and name not in each.leaves]:
-            verb = "speaks against" if each.source == "conflict" else "rules out"
-            said.append(f"{SOURCES[each.source]} {verb} {w.architectures(out)}")
-    if not said or not shape.leaves:
-        return ""
-    return f"Taken alone, {SOURCES['sic']} allows {any_of(shape.leaves)}; {'; '.join(said)}."
-
-
-def _nothing_fits(found: ArchitectureVerdict) -> tuple[str, str]:
-    """Why, and the evidence."""
-    leaves = {each.source: set(each.leaves) for each in found.evidence}
-    if not leaves.get("sic"):
-        closest = w.ARCHITECTURES[max(found.weights, key=lambda name: found.weights[name])]
-        return "none of the five accounts for this SIC", f"The closest is {closest}."
-    against_task = "task" in leaves and leaves["sic"].isdisjoint(leaves["task"])
-    each = "; ".join(f"{SOURCES[own.source]} allows {any_of(own.leaves)}" for own in found.evidence)
-    why = "the data contradict the declared task" if against_task else "the sources of evidence conflict"
-    return why, f"{w.capital(each)}."
-
-
 def _no_side(found: NoSide, unit: str) -> str:
     first, second = (w.estimate(each, w.time_digits(unit), unit) for each in found.interior)
     said = (
         f"Among “no” responses, the interior item less the exterior one is {first} when the first channel "
         f"says “no”, and {second} when the second does."
     )
-    return f"{said} The “no” side is {STOPPING[found.stopping]}." if found.stopping else said
+    return f"{said} The “no” side is {w.STOPPING[found.stopping]}." if found.stopping else said
+
+
+def _probabilities(found: ArchitectureFinding) -> str:
+    names = [name for name in found.compatible if name in found.weights]
+    each = w.listing(f"{w.probability(found.weights[name])} for {w.CANDIDATES[name]}" for name in names)
+    return f"The {'probability' if found.models else 'relative support'} is {each}." * bool(names)
+
+
+def _other_family(found: ArchitectureFinding) -> ModelFit | None:
+    """The leading model of the family that was fitted beside the flexible one."""
+    return (
+        found.leading(found.models[-1].accumulator)
+        if found.models and found.models[-1].accumulator != "flexible"
+        else None
+    )
+
+
+def _depends_on_family(found: ArchitectureFinding) -> bool:
+    own, other = found.leading(), _other_family(found)
+    return bool(own and other and own.architecture != other.architecture)
+
+
+def _beside(found: ArchitectureFinding) -> Iterator[str]:
+    if other := _other_family(found):
+        channels, name = SOURCES[other.accumulator], w.CANDIDATES[other.architecture]
+        yield (
+            f"The winner depends on the channel family: with {channels} it is {name}."
+            if _depends_on_family(found)
+            else f"With {channels}, {name} wins too."
+        )
+        yield "That model does not fit the data." * (not other.fits)
+
+
+def _qualifications(found: ArchitectureFinding) -> Iterator[str]:
+    if found.interplay:
+        yield (
+            "The cells with two targets cannot tell coactive from parallel processing, and the others look "
+            "coactive also if parallel channels interact, or if a distractor slows them."
+        )
+    if found.at_odds:
+        yield f"The most probable model means {_AT_ODDS}; check the rule and the task."
+
+
+def beside_verdict(found: ArchitectureFinding) -> list[str]:
+    """What a reader of the bare verdict must be told."""
+    return [*remarks.said(found.objections), *_qualifications(found)]
 
 
 def _details(found: ArchitectureFinding, unit: str) -> Iterator[str]:
+    yield _probabilities(found)
+    yield from _qualifications(found)
+    if found.parallel_share and "mixture" in found.compatible:
+        premise = "The" if found.named else "In a mixture, the"
+        yield f"{premise} share of parallel trials is {w.estimate(found.parallel_share)}."
+    yield from _beside(found)
     yield _mic(found, unit)
-    if (share := found.parallel_share) and share.upper - share.lower < _TELLING:
-        premise = "The" if found.best == "mixture" else "If processing switched between trials, the"
-        yield (
-            f"{premise} share of parallel trials {'is' if found.best == 'mixture' else 'would be'} "
-            f"{w.estimate(share)}."
-        )
     if found.no_side:
         yield _no_side(found.no_side, unit)
     yield from (_REMEDIES[remedy] for remedy in found.remedies)
 
 
-def _answer(found: ArchitectureVerdict, subject: str) -> tuple[str, str]:
-    """Where no single architecture is named: the answer, and the evidence."""
+def _answer(found: ArchitectureVerdict, subject: str) -> str:
     if not found.fits:
-        why, evidence = _nothing_fits(found)
-        return f"{subject} is inconclusive: {why}.", evidence
-    if found.compatible == ["mixture"]:
-        return f"{subject} is a mixture: serial on some trials and parallel on the others.", _contributions(
-            found
-        )
-    answer = f"{subject} is inconclusive: {w.architectures(found.compatible)} remain compatible."
-    if found.evidence and (partial := _partial(found.compatible)):
-        answer += f" Processing is {partial}."
-    return answer, _contributions(found)
+        return " ".join([f"{subject} is inconclusive.", *remarks.said(found.objections)])
+    if found.named == "mixture":
+        return f"{subject} is a mixture: serial on some trials and parallel on the others."
+    if found.named:
+        return f"{subject} is {w.CANDIDATES[found.named]}."
+    partial = _partial(found.compatible)
+    return (
+        f"{subject} is inconclusive: {w.architectures(found.compatible)} remain compatible."
+        + f" Processing is {partial}." * bool(partial)
+    )
 
 
 def of_participant(found: ArchitectureFinding, unit: str) -> Statement:
@@ -166,31 +177,48 @@ def of_participant(found: ArchitectureFinding, unit: str) -> Statement:
         return Statement(
             NOT_NAMED, "problem", answer, f"The SIC has no signature without it. {_mic(found, unit)}"
         )
-    (answer, evidence), support = _answer(found, "The architecture"), ""
-    if found.fits and found.best and found.best != "mixture":
-        best, weight = w.ARCHITECTURES[found.best], w.probability(found.weights[found.best])
-        support = f"The best supported is {best} (support {weight})."
-        if len(found.compatible) == 1:
-            answer = f"Of the five architectures, only {best} is compatible with the data."
-            support = f"Its relative support is {weight}."
     label = labels.architecture(found)
-    return Statement(
-        label.word, label.tone, answer, " ".join(filter(None, [support, evidence, *_details(found, unit)]))
-    )
+    answer = f"Processing is {label.word}." if found.interplay else _answer(found, "The architecture")
+    return Statement(label.word, label.tone, answer, " ".join(filter(None, _details(found, unit))))
 
 
-def _group_verdict(group: GroupFinding, found: ArchitectureVerdict) -> tuple[str, str]:
+def _group_verdict(group: GroupFinding, found: ArchitectureVerdict, modelled: bool) -> list[str]:
     if group.mixed:
-        return "The group's architecture is mixed: no single one holds for all its people.", ""
-    if found.compatible == ["mixture"]:
-        answer = (
-            "The group's architecture is a mixture: it is serial for some trials or people, and parallel for "
-            "others."
-        )
-        return answer, _contributions(found)
-    if len(found.compatible) == 1:
-        return f"The group's architecture is {w.architectures(found.compatible)}.", _contributions(found)
-    return _answer(found, "The group's architecture")
+        return ["The group's architecture is mixed: no single one holds for all its people."]
+    chance = (
+        f"Its probability is {w.probability(found.weights[found.named])}." if modelled and found.named else ""
+    )
+    return [_answer(found, "The group's architecture"), chance]
+
+
+def _exceptions(people: list[ArchitectureFinding]) -> Iterator[str]:
+    def whom(count: int) -> str:
+        return w.counted(count, "participant")
+
+    if violated := sum(found.selective_influence == "violated" for found in people):
+        yield f"Selective influence is violated for {whom(violated)}."
+    open_sets = Counter(
+        any_of(found.compatible)
+        for found in people
+        if found.fits and len(found.compatible) > 1 and not found.interplay
+    )
+    if open_sets:
+        still = "; ".join(f"{names} for {whom(n)}" for names, n in open_sets.most_common(_LISTED_SETS))
+        others = ", among others" * (len(open_sets) > _LISTED_SETS)
+        yield f"Where it is inconclusive, the data allow {still}{others}."
+    reasons = (
+        _OBJECTIONS.get(found.objections[0].kind, "no architecture accounts for the data")
+        for found in people
+        if found.objections
+    )
+    yield from (f"For {whom(n)}, {why}." for why, n in Counter(reasons).items())
+    if at_odds := sum(found.at_odds for found in people):
+        yield f"For {whom(at_odds)}, the most probable model means {_AT_ODDS}."
+    if beside := [other for found in people if (other := _other_family(found))]:
+        differ, misfit = sum(map(_depends_on_family, people)), sum(not each.fits for each in beside)
+        winner = f"another for {whom(differ)}" if differ else "the same for everyone"
+        yield f"With {SOURCES[beside[0].accumulator]}, the winner is {winner}."
+        yield f"It does not fit the data of {whom(misfit)}." * bool(misfit)
 
 
 def of_group(
@@ -200,30 +228,14 @@ def of_group(
     counts = w.tally(((name, labels.architecture(found).word) for name, found in own.items()), named)
     said = [f"The architecture is {counts}."]
     if group and group.architecture:
-        said = [*_group_verdict(group, group.architecture), f"Taken one by one, it is {counts}."]
-    if violated := sum(found.selective_influence == "violated" for found in people):
-        said.append(f"Selective influence is violated for {w.counted(violated, 'participant')}.")
-    if group and group.mixed and not group.architecture:
+        verdict = _group_verdict(group, group.architecture, any(found.models for found in people))
+        said = [*verdict, f"Taken one by one, it is {counts}."]
+    elif group and group.mixed:
         said.append("The group is mixed: each architecture is ruled out for some participants.")
-    open_sets = Counter(
-        any_of(found.compatible) for found in people if found.fits and len(found.compatible) > 1
-    )
-    if open_sets:
-        still = "; ".join(
-            f"{names} for {w.counted(n, 'participant')}" for names, n in open_sets.most_common(_LISTED_SETS)
-        )
-        others = ", among others" if len(open_sets) > _LISTED_SETS else ""
-        said.append(f"Where it is inconclusive, the data allow {still}{others}.")
-    for why, n in Counter(_nothing_fits(found)[0] for found in people if not found.fits).items():
-        whom = w.counted(n, "participant")
-        said.append(
-            f"None of the five accounts for the SIC of {whom}."
-            if why.endswith("SIC")
-            else f"For {whom}, {why}."
-        )
+    said += _exceptions(people)
     stopping = {name: found.no_side.stopping for name, found in own.items() if found.no_side}
     if any(stopping.values()):
-        sides = ((name, STOPPING.get(each or "", "open")) for name, each in stopping.items())
+        sides = ((name, w.STOPPING.get(each or "", "open")) for name, each in stopping.items())
         said.append(f"The “no” side is {w.tally(sides, named)}.")
     if group and group.mic:
         digits = w.time_digits(unit)

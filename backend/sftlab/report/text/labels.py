@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from sftlab.analysis.participant.verdicts.bounds import LEVEL
+from sftlab.analysis.records.architecture import ArchitectureFinding, Influence
 from sftlab.analysis.records.classical import ClassicalVerdict
-from sftlab.analysis.records.findings import ArchitectureFinding, Capacity, Finding, GroupFinding, Influence
+from sftlab.analysis.records.findings import Capacity, Finding, GroupFinding
 from sftlab.analysis.result import Result
 from sftlab.core.architectures import Candidate
 from sftlab.core.keys import Key
@@ -15,6 +16,7 @@ from sftlab.report.text import notation as w
 Tone = Literal["clear", "open", "problem"]
 
 NOT_NAMED = "not named"
+INTERPLAY = "coactive, or channels that interact"
 WITHHELD = "withheld"
 
 
@@ -55,6 +57,8 @@ def architecture(found: ArchitectureFinding) -> VerdictLabel:
     """The architectures that remain, the best first."""
     if found.selective_influence == "violated":
         return VerdictLabel(NOT_NAMED, "problem")
+    if found.interplay:
+        return VerdictLabel(INTERPLAY, "open", architectures=frozenset(found.compatible))
     return _remaining(found.compatible if found.fits else [])
 
 

@@ -78,8 +78,6 @@ def statement(found: Mapping[Outcome, Means], alpha: float) -> Statement:
 def results(result: Result, people: list[Finding], brief: bool) -> str:
     """The group's tests, or those of a lone participant, and who traded speed for accuracy."""
     alpha, found = result.options.alpha, result.study.means.get(people[0].condition)
-    if result.findings.literal:
-        return ""
     if not found:
         own = ((each.subject, described(means_of(result, *each.key), alpha)) for each in people)
         alone = not result.study.means and len(people) <= 2
@@ -105,7 +103,7 @@ def method(result: Result) -> Iterator[str]:
         for each in means_of(result, *key).values()
     ]
     tables = [each.anova for each in people or groups if each.anova]
-    if result.findings.literal or not tables:
+    if not tables:
         return
     names = {name for table in tables for each in table.terms for name in each.term}
     words = {CHANNELS[0]: "the two channels' saliences", CELL: "cell", SESSION: "session"}

@@ -9,7 +9,17 @@ from sftlab.core.cells import MIN_TRIALS, Rule, estimable
 from sftlab.data.dataset import USED, Dataset
 from sftlab.data.design import ANY
 from sftlab.models.hazard.registry import MODELS
-from sftlab.report.text import bounds, distractors, effects, means, race, rules, sampler, treatments
+from sftlab.report.text import (
+    bounds,
+    distractors,
+    effects,
+    means,
+    naming_rule,
+    race,
+    rules,
+    sampler,
+    treatments,
+)
 from sftlab.report.text import notation as w
 from sftlab.report.text.exhibits import Heading
 from sftlab.report.text.references import cite
@@ -78,18 +88,6 @@ def _data(result: Result) -> Iterator[str]:
         yield (
             f"No curve was estimated for {w.counted(thin, 'cell')} with under {MIN_TRIALS} correct responses."
         )
-    if result.findings.literal:
-        yield from _errors_as_first_released(result)
-
-
-def _errors_as_first_released(result: Result) -> Iterator[str]:
-    trials = result.dataset.trials
-    if result.posterior is not None:
-        if not (trials["correct"] | trials["timeout"]).all():
-            treated = "left out of" if result.options.errors == "omit" else "treated as right-censored in"
-            yield f"Error trials were {treated} the Bayesian model."
-        if trials["timeout"].any():
-            yield "Timeouts were right-censored at the deadline."
 
 
 def _framework(result: Result) -> Iterator[str]:
@@ -117,7 +115,7 @@ def _further(result: Result) -> Iterator[str]:
     findings = result.findings
     yield from rules.populations(findings.groups)
     if any(group.architecture for group in findings.groups):
-        yield rules.GROUP_ARCHITECTURE
+        yield naming_rule.of_groups(findings.rule) if findings.rule else findings.method["group architecture"]
     if any(group.capacity_verdict for group in findings.groups):
         yield rules.GROUP_CAPACITY
     if scales := sorted({refit.prior_scale for found in findings.participants for refit in found.refits}):
@@ -180,11 +178,15 @@ def _bayesian(result: Result) -> Iterator[str]:
         return
     yield MODELS[result.posterior.model].methods(result.posterior, result.options)
     yield sampler.paragraph(result)
-    people, literal = result.findings.participants, result.findings.literal
-    if judged := [found for found in people if found.architecture]:
-        yield f"{rules.INFLUENCE} {rules.architecture(judged, literal)}"
+    people, rule, stored = result.findings.participants, result.findings.rule, result.findings.method
+    if judged := [found.architecture for found in people if found.architecture]:
+        yield (
+            naming_rule.of_participants(rule, judged, result.options.accumulator)
+            if rule
+            else stored["architecture"]
+        )
     if any(found.capacity or found.capacities for found in people):
-        yield rules.capacity_rule(literal, _has_saliences(result)) + rules.CORRELATION * any(
+        yield rules.capacity_rule(_has_saliences(result), stored.get("unlimited")) + rules.CORRELATION * any(
             f.capacity and f.capacity.correlation for f in people
         )
     yield " ".join(_further(result))
@@ -192,11 +194,12 @@ def _bayesian(result: Result) -> Iterator[str]:
 
 def paragraphs(result: Result) -> list[str]:
     """In the order in which the steps are taken."""
+    stored = result.findings.method
     parts = {
-        "Data": [" ".join(_data(result)), treatments.paragraph(result)],
+        "Data": [" ".join(_data(result)), stored.get("treatments", treatments.paragraph(result))],
         "Classical analyses": [
             " ".join([*_framework(result), *_classical(result)]),
-            " ".join(means.method(result)),
+            stored.get("means", " ".join(means.method(result))),
         ],
         "Bayesian analysis": list(_bayesian(result)),
         "Bounds": [" ".join([*race.method(result), *bounds.method(result)])],

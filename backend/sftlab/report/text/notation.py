@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 
 from sftlab.analysis.records.classical import Levels
-from sftlab.analysis.records.findings import Estimate
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.study import Subgroup
 from sftlab.core.architectures import ARCHITECTURES as _ARCHITECTURES
 from sftlab.core.classical.anova import FTest
@@ -19,6 +19,8 @@ ARCHITECTURES: dict[str, str] = {
     name: name.replace("_or", " OR").replace("_and", " AND") for name in _ARCHITECTURES
 }
 CANDIDATES = ARCHITECTURES | {"mixture": "serial-parallel mixture"}
+STOPPING = {"self_terminating": "self-terminating", "exhaustive": "exhaustive"}
+FAMILIES = {"flexible": "flexible", "lba": "LBA", "wald": "Wald"}
 INFLUENCE = {"supported": "supported", "not_contradicted": "not contradicted", "violated": "violated"}
 RULES = {"or": "OR", "and": "AND", "stst": "single-target self-terminating"}
 COEFFICIENTS = {"c_or": "OR", "c_and": "AND", "c_no": "“no” side", "c_stst": "STST"}
@@ -84,6 +86,14 @@ def estimate(value: Estimate, digits: int = 2, unit: str = "") -> str:
 
 def architectures(names: Iterable[str], word: str = "and") -> str:
     return listing((CANDIDATES[name] for name in names), word)
+
+
+def model(name: str) -> str:
+    """A process model, such as "serial AND, self-terminating"."""
+    kind, *rest = name.split("_", 2)
+    return " ".join([kind, *map(str.upper, rest[:1])]) + "".join(
+        f", {STOPPING.get(each, each)}" for each in rest[1:]
+    )
 
 
 def capital(text: str) -> str:

@@ -68,6 +68,15 @@ REFERENCES = {
         "66",
         "1–5",
     ),
+    "brown2008": Reference(
+        ("Brown, S. D.", "Heathcote, A."),
+        2008,
+        "The simplest complete model of choice response time: Linear ballistic accumulation",
+        "Cognitive Psychology",
+        "57",
+        "153–178",
+        "10.1016/j.cogpsych.2007.12.002",
+    ),
     "carpenter2017": Reference(
         (
             "Carpenter, B.",
@@ -234,6 +243,15 @@ REFERENCES = {
         "Proceedings of the 9th Python in Science Conference",
         pages="92–96",
         doi="10.25080/Majora-92bf1922-011",
+    ),
+    "spiegelhalter2002": Reference(
+        ("Spiegelhalter, D. J.", "Best, N. G.", "Carlin, B. P.", "van der Linde, A."),
+        2002,
+        "Bayesian measures of model complexity and fit",
+        "Journal of the Royal Statistical Society: Series B",
+        "64",
+        "583–639",
+        "10.1111/1467-9868.00353",
     ),
     "townsend1995": Reference(
         (_TOWNSEND, "Nozawa, G."),

@@ -8,6 +8,7 @@ from sftlab.analysis.records.findings import Finding, Findings
 from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.tasks import Task
 from sftlab.report.text import sampler
+from sftlab.report.text.notation import CANDIDATES
 from sftlab.wording import shortlist
 
 FACTS: dict[r.Fact, str] = {
@@ -78,11 +79,14 @@ _QUESTIONS: dict[Task, str] = {
     "conjunction": "On a trial with one target, did participants give the same response as with two "
     "(exhaustive), or say “no” (conjunction)?",
 }
-_FAULTS: dict[r.Fault, str] = {
-    "errors": "errors were not read according to the task, which can bias capacity",
-    "limits": "slow trials were cut off by a limit or deadline, which can rule out the true architecture",
-    "sessions": "sessions were pooled, so practice can pass for limited or super capacity",
-    "responses": "AND capacity may compare “yes” responses with “no” responses",
+_OBJECTIONS = {
+    "misfit": "No model fits the data; the nearest is {best}.",
+    "against_mic": "The most probable model is {best}, but the MIC clearly has a sign that it does not "
+    "predict.",
+    "against_sic": "The most probable model is {best}, but the SIC clearly has a sign that it does not "
+    "predict.",
+    "cells_disagree": "The cells with two targets are clearly for {best}, and the others clearly for "
+    "{other}.",
 }
 _FITS = {
     "model": "The model",
@@ -114,7 +118,7 @@ def sentence(remark: r.Remark) -> str:
     match remark:
         case r.Plain():
             return FACTS[remark.kind]
-        case r.Verbatim():
+        case r.Verbatim() | r.Superseded():
             return remark.text
         case r.AboutCells():
             return _ABOUT_CELLS[remark.kind].format(", ".join(remark.cells))
@@ -141,10 +145,9 @@ def sentence(remark: r.Remark) -> str:
                 f"Sessions and cells are confounded: no session has cells from two of these sets ({blocks}). "
                 f"Practice between them cannot be told from the {remark.topic} result."
             )
-        case r.Superseded():
-            return (
-                "This result was made by sftlab 1.0.0 and is shown as it was. Rerun it before you report it: "
-                f"{'; '.join(_FAULTS[fault] for fault in remark.faults)}."
+        case r.Objection():
+            return _OBJECTIONS[remark.kind].format(
+                best=CANDIDATES[remark.best], other=remark.other and CANDIDATES[remark.other]
             )
         case r.LowAccuracy():
             low = ", ".join(f"{share:.0%} in {cell}" for cell, share in remark.accuracy.items())

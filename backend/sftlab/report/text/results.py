@@ -142,7 +142,7 @@ def _architecture(result: Result, people: People) -> Iterator[str]:
     for group in result.findings.groups:
         for each in group.prevalence if group.condition == people[0].condition else ():
             if each.share.median > 0.5:
-                yield f"The prevalence of {w.ARCHITECTURES[each.architecture]} is {w.estimate(each.share)}."
+                yield f"The prevalence of {w.CANDIDATES[each.architecture]} is {w.estimate(each.share)}."
     yield from _significant(result, people)
     yield from _group_test(result, people, MIC)
 
@@ -190,10 +190,14 @@ def _topics(result: Result) -> Iterator[Topic]:
     group = any(len(people) > 1 for people in by_condition(result.findings.participants).values())
     own_tests = {"classical": "each participant's classical statistics"}
     pooled = {"population": "the population's estimates", "classical_group": "the tests over participants"}
+    # Nothing is reported whose method the Method does not give.
+    described = result.findings.method.get("means") != ""
     yield Topic("", _each_condition(result, _cautions), {}, {})
     yield Topic(
         means.TITLE,
-        _each_condition(result, lambda r, people: [means.results(r, people, _is_brief(r))]),
+        _each_condition(result, lambda r, people: [means.results(r, people, _is_brief(r))])
+        if described
+        else [],
         {
             "means" if result.study.means else "cells": "the means",
             "anova_group" if result.study.means else "anova": "the analyses of variance",
@@ -207,12 +211,23 @@ def _topics(result: Result) -> Iterator[Topic]:
         {
             "classical": "each participant's D+, D− and MIC",
             "architecture": "their verdicts",
-            **({"support": "the support for each architecture"} if _is_described(result) else {}),
+            "support": "the probability of each architecture"
+            if result.findings.rule
+            else "the support for each",
+            **(
+                {"models": "each model's evidence and fit", "predictions": "the best one's predictions"}
+                if _is_described(result)
+                else {}
+            ),
             "no_side": "the “no” responses",
             "prevalence": "the prevalences",
             **pooled,
         },
-        {"sic": "each participant's SIC", "group_sic": "the population's SIC"},
+        {
+            "sic": "each participant's SIC",
+            "architectures": "the probabilities",
+            "group_sic": "the population's SIC",
+        },
     )
     yield Topic(
         "Workload capacity",
@@ -238,10 +253,12 @@ def _topics(result: Result) -> Iterator[Topic]:
         {"distractors": "each participant's tests", "classical_group": pooled["classical_group"]},
         {"resilience": "the resilience functions", "conflict_contrast": "the conflict contrasts"},
     )
-    literal = result.findings.contrasts if result.findings.literal else []
     yield Topic(
         effects.TITLE,
-        [*effects.results(result), *(sentences.contrast(each, result.dataset.unit) for each in literal)],
+        [
+            *effects.results(result),
+            *(sentences.contrast(each, result.dataset.unit) for each in sentences.lone_contrasts(result)),
+        ],
         {
             "effects": "the effects in the group model",
             "effects_classical": "the classical tests of the factors",

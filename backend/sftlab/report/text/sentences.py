@@ -173,6 +173,11 @@ def condition(result: Result, name: str, named: bool = False) -> list[Statement]
     return said
 
 
+def lone_contrasts(result: Result) -> list[ConditionContrast]:
+    """Those of a result that has no group model to speak for them."""
+    return [] if result.study.models else result.findings.contrasts
+
+
 def contrast_digits(found: ConditionContrast, unit: str) -> int:
     return 2 if found.measure == "capacity" else w.time_digits(unit)
 

@@ -111,8 +111,6 @@ def _on_sessions(result: Result) -> Iterator[str]:
 
 
 def paragraph(result: Result) -> str:
-    if result.findings.literal:
-        return ""
     conditions: dict[str, list[Observed]] = {}
     for key in result.dataset.groups:
         conditions.setdefault(key.condition, []).append(result.observed(*key))

@@ -9,7 +9,9 @@ from scipy import stats
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.participant.classical import statistics
-from sftlab.analysis.records.findings import ArchitectureFinding, CapacityFinding, Estimate, Findings
+from sftlab.analysis.records.architecture import ArchitectureFinding
+from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.findings import CapacityFinding, Findings
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS, Sample
 from sftlab.core.simulation.systems import System, system

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sftlab.analysis.records.architecture import Influence
 from sftlab.analysis.records.classical import (
     D_MINUS,
     D_PLUS,
@@ -13,7 +14,7 @@ from sftlab.analysis.records.classical import (
     Tests,
     Way,
 )
-from sftlab.analysis.records.findings import Capacity, Influence
+from sftlab.analysis.records.findings import Capacity
 from sftlab.core.architectures import ARCHITECTURES, Architecture
 from sftlab.core.cells import ORDERINGS
 

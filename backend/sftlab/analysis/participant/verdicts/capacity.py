@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sftlab.analysis.observed import Drawn, Reading
-from sftlab.analysis.records.findings import Capacity, CapacityFinding, Correlation, Departure, Estimate
+from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.findings import Capacity, CapacityFinding, Correlation, Departure
 from sftlab.core import support
 from sftlab.core.bands import simultaneous
 from sftlab.core.cells import Array, Cells

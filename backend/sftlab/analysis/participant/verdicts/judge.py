@@ -1,14 +1,13 @@
 """One participant's findings in one condition, with what weakens them and what could not be computed."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from sftlab.analysis.observed import Fitted, Kept, Observed
 from sftlab.analysis.participant.verdicts import bounds
-from sftlab.analysis.participant.verdicts.architecture import judge_architecture
 from sftlab.analysis.participant.verdicts.capacity import judge_capacity
-from sftlab.analysis.participant.verdicts.shape import FEW_TRIALS
-from sftlab.analysis.participant.verdicts.weighing import Weighed
+from sftlab.analysis.participant.verdicts.contrast import with_contrasts
+from sftlab.analysis.records.architecture import ProcessVerdict
 from sftlab.analysis.records.findings import Finding, Refit, nearest_to_unlimited
 from sftlab.analysis.remarks import (
     AboutCells,
@@ -21,18 +20,12 @@ from sftlab.analysis.remarks import (
     Topic,
     WhichTask,
 )
-from sftlab.core.cells import SIC_CELLS, Sample, label
+from sftlab.core.cells import Sample, label
 from sftlab.core.keys import Key
 from sftlab.core.requirements import Gap, factorial_pairs, gaps
 
 LOW_ACCURACY = 0.9
-
-
-class Judgement(NamedTuple):
-    """What was `weighed` is for the group's verdict."""
-
-    finding: Finding
-    weighed: list[Weighed]
+FEW_TRIALS = 40
 
 
 def _omissions(observed: Observed) -> Iterator[Remark]:
@@ -93,7 +86,13 @@ def _capacity(observed: Observed, fitted: Fitted) -> dict[str, Any]:
     return {"capacities": judged, "open_tasks": observed.tasks}
 
 
-def judge(key: Key, observed: Observed, fitted: Fitted, converged: bool | None = None) -> Judgement:
+def judge(
+    key: Key,
+    observed: Observed,
+    fitted: Fitted,
+    verdict: ProcessVerdict | None = None,
+    converged: bool | None = None,
+) -> Finding:
     """`fitted` is empty without a Bayesian model. A fit that has not `converged` gives no verdict."""
     everything = Sample.join(observed.recorded.values())
     found = Finding(
@@ -107,18 +106,17 @@ def judge(key: Key, observed: Observed, fitted: Fitted, converged: bool | None =
         cautions=list(_cautions(observed)),
         omissions=list(_omissions(observed)),
     )
-    weighed: list[Weighed] = []
     if converged is False:
         found.cautions.insert(0, Plain(kind="own_fit_unconverged"))
     elif fitted:
         fitted = Kept(fitted)
         found = found.model_copy(update=_capacity(observed, fitted))
         found.miller = bounds.miller(observed, fitted)
-        if set(SIC_CELLS) <= set(fitted):
-            found.architecture, weighed = judge_architecture(observed, fitted)
+        if verdict:
+            found.architecture = with_contrasts(verdict, observed, fitted)
         if found.open_tasks:
             found.omissions.insert(0, WhichTask(tasks=found.open_tasks))
-    return Judgement(found, weighed)
+    return found
 
 
 def _verdicts(finding: Finding) -> dict[str, object]:

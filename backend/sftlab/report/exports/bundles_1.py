@@ -1,4 +1,4 @@
-"""Version 1 of the bundle, which kept tests under their names and remarks as sentences."""
+"""Version 1 of the bundle, which kept tests under their names and remarks as sentences, as version 2."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from sftlab.analysis.records.classical import MAIN, MIC, Z_NAMES, Levels, Statistic
-from sftlab.analysis.remarks import Fault, Superseded
 from sftlab.core.tasks import possible_tasks
 from sftlab.core.terms import CAPACITY_OF, capacity_pools, stst_pools
 from sftlab.data.dataset import Dataset
@@ -37,7 +36,7 @@ def _tests(table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
-def _faults(dataset: Dataset) -> Iterator[Fault]:
+def _faults(dataset: Dataset) -> Iterator[str]:
     """The faults of release 1.0.0 that these trials are open to."""
     people = {key: set(cells) for key, cells in dataset.groups.items()}
     compared = {key: cells for key, cells in people.items() if capacity_pools(cells) or stst_pools(cells)}
@@ -58,12 +57,12 @@ def _faults(dataset: Dataset) -> Iterator[Fault]:
 def upgraded(
     record: dict[str, Any], dataset: Dataset, table: Callable[[str], pd.DataFrame]
 ) -> dict[str, Any]:
-    """The contents of today's `result.json`, with every number and verdict as it was stored."""
+    """The contents of `result.json`, with every number and verdict as it was stored."""
     findings = record["findings"]
     findings["cautions"] = _verbatim(*findings["warnings"])
     findings["literal"] = True
     if faults := list(_faults(dataset)):
-        findings["cautions"].append(Superseded(faults=faults))
+        findings["cautions"].append({"kind": "superseded", "faults": faults})
     for found in findings["participants"]:
         if found["capacity"]:
             found["capacity"]["function"] = CAPACITY_OF[found["rule"]]

@@ -93,7 +93,8 @@ def _row(kind: Kind, seed: int) -> list[object]:
     gaps, ratios = np.abs(ours.mean(0) - theirs.mean(0)) / theirs.std(0), ours.std(0) / theirs.std(0)
     return [
         kind,
-        f"{gaps.max():.2f}",
+        f"{np.median(gaps):.2f}",
+        f"{gaps.max():.2f} ({likelihood.terms.names[gaps.argmax()]})",
         f"{ratios.min():.2f} to {ratios.max():.2f}",
         f"{own:.1f}",
         f"{plain:,.0f}",
@@ -107,7 +108,8 @@ def section(scale: float, seed: int) -> str:
     toolchain.executable(PROGRAM, silent)
     header = [
         "Model",
-        "Largest gap in means, in SDs",
+        "Median gap",
+        "Largest gap",
         "Ratio of SDs",
         "CPU s",
         "Stan's",
@@ -119,6 +121,6 @@ def section(scale: float, seed: int) -> str:
 
 One participant is simulated from each model, with {TRIALS} trials in each of nine cells. A plain Stan program
 fits the same model and priors to every trial, in {SCHEDULE.chains} chains of {SCHEDULE.draws} draws after as
-many of warm-up. The gap is the largest over all parameters.
+many of warm-up. A gap is that between a parameter's two posterior means, in SDs.
 
 {table(header, [_row(kind, seed) for kind in DRIFTS])}"""

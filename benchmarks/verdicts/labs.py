@@ -34,8 +34,8 @@ def datasets() -> Iterator[tuple[str, Dataset]]:
     yield "Cheng et al., composite faces", read(files("composite-faces"), unit="ms", task="conjunction")
 
 
-def _faces() -> str:
-    """The authors pooled sessions, and their serial and parallel models are self-terminating."""
+def faces_dic() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Ours with LBA channels, and the authors'. They pooled sessions, and had self-terminating models."""
     dataset = read(files("composite-faces"), unit="ms", task="conjunction")
     theirs, rows = pd.read_csv(SHARED / "reference" / "composite_faces_dic.csv", index_col="subject"), {}
     for key, observed in observe(dataset, Options(sessions="pool")).items():
@@ -46,7 +46,11 @@ def _faces() -> str:
             if model.task == "conjunction" and model.self_terminating
         )
         rows[key.subject] = {found.models[i].kind: found.record(i).dic for i in own}
-    ours = pd.DataFrame(rows).T.loc[theirs.index, theirs.columns]
+    return pd.DataFrame(rows).T.loc[theirs.index, theirs.columns], theirs
+
+
+def _faces() -> str:
+    ours, theirs = faces_dic()
     same = (ours.idxmin(axis=1) == theirs.idxmin(axis=1)).sum()
     r = np.corrcoef(*(each.sub(each.mean(axis=1), axis=0).to_numpy().ravel() for each in (ours, theirs)))[
         0, 1

@@ -5,8 +5,10 @@ import pandas as pd
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.options import Options
+from sftlab.analysis.participant.verdicts.architecture import judge_architecture
 from sftlab.analysis.participant.verdicts.judge import judge
 from sftlab.analysis.pipeline import analyze
+from sftlab.analysis.records.architecture import RULE
 from sftlab.core import practice
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.keys import Key
@@ -42,15 +44,11 @@ def result_of(trials, unit="s", **options):
     return analyze(read(trials, unit=unit), Options(model="none", **options))
 
 
-def judgement(cells, rule=None, task=None, seed=1, key=None):
-    """The verdicts on these trials, from the quick approximation of the smooth model."""
+def finding(cells, rule=None, task=None, seed=1, key=None):
+    """The verdicts on these trials, with the quick approximation of the smooth model."""
     observed = Observed(cells, rule, task, practice.estimate(cells))
     fitted = approximate_fit(observed.to_fit, 400, np.random.default_rng(seed))
-    return judge(key or Key("P", "task"), observed, fitted)
-
-
-def finding(*cells, **how):
-    return judgement(*cells, **how).finding
+    return judge(key or Key("P", "task"), observed, fitted, judge_architecture(observed, RULE))
 
 
 def judged(system, trials, seed=1, **how):

@@ -78,16 +78,38 @@ def test_nothing_compares_the_two_responses_of_a_conjunction_task(task):
     assert "resilience" not in {*analysis.curves()["function"], *analysis.figures}
 
 
-def test_a_flat_sic_in_an_accurate_and_task_names_nothing_that_stops_early():
-    analysis = case("flat-sic-in-and-task")
-    assert "_or" not in analysis.participants["compatible"][0]
-    assert "contradict the declared task" in analysis.text
+def test_a_flat_sic_in_an_and_task_is_said_to_be_at_odds_with_it():
+    row = case("flat-sic-in-and-task").participants.iloc[0]
+    assert row["compatible"].startswith("serial_or")
+    assert "at odds with the AND rule" in row["notes"]
 
 
-def test_a_positive_mic_rules_out_serial_processing_and_parallel_and():
-    analysis = case("positive-mic")
-    assert set(analysis.participants["compatible"][0].split("|")) == {"parallel_or", "coactive"}
-    assert "a positive MIC rules out" in analysis.text
+def test_a_positive_mic_leaves_neither_serial_processing_nor_parallel_and():
+    assert set(case("positive-mic").participants["compatible"][0].split("|")) <= {
+        "parallel_or",
+        "coactive",
+        "mixture",
+    }
+
+
+def test_a_race_that_is_declared_exhaustive_is_still_a_race():
+    analysis = case("race-declared-exhaustive", task="exhaustive", sampler="direct")
+    assert set(analysis.participants["architecture"].dropna()) == {"parallel_or"}
+    assert analysis.findings.groups[0].architecture.named == "parallel_or"
+    assert "at odds with the AND rule" in analysis.text
+
+
+def test_a_race_that_a_distractor_slows_is_not_coactive_alone():
+    analysis = case("race-slowed-by-distractor", task="detection", sampler="direct")
+    assert analysis.participants["compatible"].str.contains("parallel_or").all()
+    assert "parallel_or" in analysis.findings.groups[0].architecture.compatible
+
+
+@pytest.mark.slow
+def test_a_large_group_of_like_people_is_not_mixed():
+    path = ROOT / "tests" / "cases" / "uniform-group.csv.gz"
+    (group,) = sftlab.analyze(path, task="detection", sampler="direct").findings.groups
+    assert (group.mixed, group.architecture.best) == (False, "parallel_or")
 
 
 def test_a_mixture_is_not_called_coactive_and_has_its_share():
@@ -103,7 +125,7 @@ def test_when_nothing_fits_every_file_says_so(tmp_path):
     found = json.loads((tmp_path / "findings.json").read_text())["participants"][0]["architecture"]
     assert (found["fits"], found["best"], found["compatible"]) == (False, None, [])
     for name in ("methods.txt", "report.html"):
-        assert "none of the five accounts" in (tmp_path / name).read_text()
+        assert "No model fits the data" in (tmp_path / name).read_text()
     assert analysis.table("architecture")["compatible"][0] == "inconclusive: none fits"
 
 

@@ -94,7 +94,7 @@ def test_the_result_appears_behind_notes_that_are_being_typed(page, fit, view):
     press(page, "Save")
     expect(page.locator("#about")).to_contain_text("Half a thought")
     page.get_by_role("link", name="Participants").click()
-    expect(page.get_by_text("The five signatures")).to_be_visible()
+    expect(page.get_by_text("The signatures")).to_be_visible()
 
 
 def test_stan_replaces_the_provisional_result_where_the_reader_is(page, running, fit, results):
@@ -209,7 +209,7 @@ def test_a_link_opens_the_early_view_and_so_do_its_tabs_in_a_new_browser_tab(pag
     with guest.context.expect_page() as opened:
         guest.get_by_role("link", name="Participants").click(modifiers=["ControlOrMeta"])
     expect(opened.value.get_by_text("These are the classical results")).to_be_visible()
-    expect(opened.value.get_by_text("The five signatures")).to_be_visible()
+    expect(opened.value.get_by_text("The signatures")).to_be_visible()
     expect(opened.value.get_by_label("Interval")).to_have_value("0.8")
     assert "Lastname" not in opened.value.content()
 

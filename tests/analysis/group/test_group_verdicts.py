@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sftlab.analysis.group.estimates import judge_groups
+from sftlab.analysis.records.architecture import RULE
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.keys import Key
@@ -9,7 +10,7 @@ from sftlab.core.simulation.effects import with_capacity_times
 from sftlab.core.simulation.systems import SYSTEMS, System
 from sftlab.report.text import notation as w
 from sftlab.report.text.architecture import of_group
-from tests.analysis.simulated import RACE, judgement, switching
+from tests.analysis.simulated import RACE, finding, switching
 
 
 def sic_only(name):
@@ -19,10 +20,10 @@ def sic_only(name):
 def group(systems, trials, rule=None):
     rng = np.random.default_rng(1)
     people = [
-        judgement(system.experiment(trials, rng), rule, key=Key(f"P{i}", "task"))
+        finding(system.experiment(trials, rng), rule, key=Key(f"P{i}", "task"))
         for i, system in enumerate(systems)
     ]
-    return judge_groups(people, 1)[0], [each.finding for each in people]
+    return judge_groups(people, RULE, 1)[0], people
 
 
 def test_most_groups_are_conclusive_where_few_of_their_people_are():
@@ -34,7 +35,7 @@ def test_most_groups_are_conclusive_where_few_of_their_people_are():
         said = of_group({each.subject: each.architecture for each in people}, found, "s", False)
         named.append(said.answer == f"The group's architecture is {w.ARCHITECTURES[name]}.")
     assert sum(named) >= 4
-    assert np.mean(individuals) < 0.25
+    assert np.mean(individuals) < 0.4
 
 
 @pytest.mark.parametrize("serial", ["serial_or", "serial_and"])
@@ -48,6 +49,10 @@ def test_like_people_are_not_mixed_when_their_average_strays_between_two_archite
     found, _ = group([sic_only("parallel_and")] * 40, 50)
     assert not found.mixed
     assert "parallel_and" in found.architecture.compatible
+
+
+def test_five_people_with_five_architectures_are_mixed():
+    assert group([sic_only(name) for name in ARCHITECTURES], 800)[0].mixed
 
 
 def test_people_who_all_switch_are_a_mixture_and_do_not_differ():

@@ -1,13 +1,13 @@
 import numpy as np
 
 from sftlab.analysis.group.estimates import judge_groups
-from sftlab.analysis.participant.verdicts.judge import Judgement
 from sftlab.analysis.population.mixed_model import population_draws
 from sftlab.analysis.population.prevalence import prevalence_draws
+from sftlab.analysis.records.architecture import RULE
 from sftlab.analysis.records.findings import Finding
 from sftlab.core.keys import Key
 from sftlab.core.simulation.systems import SYSTEMS
-from tests.analysis.simulated import judgement
+from tests.analysis.simulated import finding
 
 
 def test_population_intervals_cover_at_their_level():
@@ -29,7 +29,7 @@ def test_certain_verdicts_give_the_dirichlet_posterior():
 
 def people(systems, condition):
     return [
-        judgement(
+        finding(
             system.experiment(300, np.random.default_rng(i + len(condition))),
             "or",
             key=Key(f"P{i}", condition),
@@ -41,7 +41,7 @@ def people(systems, condition):
 def test_a_mixed_group_looks_mixed_and_a_uniform_one_does_not():
     findings = people([SYSTEMS["serial_and"], SYSTEMS["parallel_or"]] * 4, "mixed")
     findings += people([SYSTEMS["parallel_or"]] * 8, "uniform")
-    mixed, uniform = judge_groups(findings, 1)
+    mixed, uniform = judge_groups(findings, RULE, 1)
     assert (mixed.mixed, uniform.mixed) == (True, False)
     shares = {each.architecture: each.share.median for each in mixed.prevalence}
     assert min(shares["serial_and"], shares["parallel_or"]) > 0.3
@@ -50,5 +50,5 @@ def test_a_mixed_group_looks_mixed_and_a_uniform_one_does_not():
 
 def test_two_people_are_no_population():
     findings = [Finding(subject=name, condition="OR", rule="or", trials=1, accuracy=1) for name in "ab"]
-    (group,) = judge_groups([Judgement(each, []) for each in findings], 1)
+    (group,) = judge_groups(findings, RULE, 1)
     assert (group.capacity, group.prevalence) == (None, [])

@@ -45,10 +45,13 @@ def architecture(
         or sum(each.fits for each in judged) <= len(judged) / 2
     ):
         return None, False
-    support = np.array([each.likelihoods for each in judged])
+    support = np.array([each.likelihoods for each in judged]) * list(map(rule.prior, CANDIDATES))
+    support /= support.sum(axis=1, keepdims=True)
     allowing = (1 - rule.outliers) * support + rule.outliers / len(CANDIDATES)
     alike = np.log(allowing).sum(axis=0)
-    weights = dict(zip(CANDIDATES, softmax(alike).tolist(), strict=True))
+    weights = dict(
+        zip(CANDIDATES, softmax(alike * min(rule.most_people / len(judged), 1)).tolist(), strict=True)
+    )
     shares = usual_shares(allowing, 0)
     split = np.log(allowing @ shares).sum() - alike.max()
     counts = sorted(Counter(each.named for each in judged if each.named).values())

@@ -42,10 +42,7 @@ def modelled_cells(observed: Observed) -> Cells:
 def probabilities(models: Sequence[ProcessModel], evidence: Array, rule: NamingRule) -> Array:
     """Models that differ only in what an error means share one model's prior weight."""
     alike = [(model.kind, model.architecture, model.first_terminating, model.stopping) for model in models]
-    weights = {"coactive": rule.coactive_prior, "mixture": rule.mixture_prior}
-    return np.asarray(
-        softmax(evidence + np.log([weights.get(each[0], 1) / alike.count(each) for each in alike]))
-    )
+    return np.asarray(softmax(evidence + np.log([rule.prior(each[1]) / alike.count(each) for each in alike])))
 
 
 def by_architecture(models: Sequence[ProcessModel], chances: Array) -> dict[Candidate, float]:
@@ -55,6 +52,14 @@ def by_architecture(models: Sequence[ProcessModel], chances: Array) -> dict[Cand
 
 def _rounded(values: Array) -> list[float]:
     return [float(f"{each:.4g}") for each in values]
+
+
+def _round_times(counts: Counts) -> Array:
+    """Over the range of the edges, densest early. The edges themselves would give away RTs."""
+    step = 10 ** np.floor(np.log10(counts.unit / 2))
+    ends = counts.origin + counts.unit * np.array([counts.edges[0] - 0.4, 1.1 * counts.edges[-1] + 0.2])
+    start, end = np.maximum(np.round(ends / step), 0) * step
+    return np.asarray(start + np.geomspace(10 * step, 10 * step + end - start, _TIMES) - 10 * step)
 
 
 @dataclass(frozen=True)
@@ -79,13 +84,17 @@ class Comparison:
         cells, family = modelled_cells(observed), FAMILIES[accumulator]
         if not (counts := count(cells)):
             return None
-        own = counts if family.bins is counts.bins else count(cells, family.bins) or counts
+        own = (
+            counts.at_most(rule.most_trials)
+            if accumulator == "flexible"
+            else count(cells, family.bins) or counts
+        )
         fits = fitting.fit(
             [Likelihood(own, each, family, prior_scale) for each in candidates(_task(observed), counts.errs)]
         )
         alone = None
         if accumulator == "flexible" and len(cells) > len(SIC_CELLS):
-            four = counts.first(len(SIC_CELLS))
+            four = own.first(len(SIC_CELLS))
             again = fitting.fit(
                 [Likelihood(four, each.model, family, prior_scale) for each in fits], exactly=True
             )
@@ -168,16 +177,8 @@ class Comparison:
         return found
 
     def prediction(self, place: int, observed: Observed) -> Prediction:
-        """The times are round ones, since an edge lies between two RTs and would give them away."""
         counts, fit = self.counts, self.fits[place]
-        start, end = (
-            float(f"{counts.origin + counts.unit * each:.2g}")
-            for each in (counts.edges[0] - 0.4, 1.1 * counts.edges[-1])
-        )
-        start, end = max(start, 0), max(end, start + 2 * counts.unit)
-        times = start + (end - start) * np.expm1(
-            np.linspace(0, growth := np.log1p((end - start) / counts.unit), _TIMES)
-        ) / np.expm1(growth)
+        times = _round_times(counts)
         responded = fit.likelihood.responded(fit.point[None], (times - counts.origin) / counts.unit)[0]
         how = observed.readings("sic")[0].treatments
         ll, lh, hl, hh = (

@@ -29,10 +29,13 @@ class NamingRule(BaseModel, frozen=True):
     mixture_prior: float = 0.7
     """The prior weight of such a model, where a serial or a parallel one has 1."""
 
+    most_trials: int = 800
+    """No model is exact, and with more trials than this in a cell its small faults would decide."""
+
     other_cells: float = 200
     """The most that the cells with fewer than two targets can multiply the odds of the best model by."""
 
-    own_odds: float = 6
+    own_odds: float = 20
     """The Bayes factor over parallel processing that coactivity needs from the double targets alone."""
 
     clear: float = 0.99
@@ -48,9 +51,15 @@ class NamingRule(BaseModel, frozen=True):
     standard errors, and supported if each is faster, somewhere, by the second."""
 
     group_named: float = 0.95
+    most_people: int = 16
+    """People share the priors, and so any bias of them. A larger group counts as this many."""
+
     outliers: float = 0.05
     """The share of a like group's people who may be unlike the rest, or misjudged. A group is mixed only if
     more than this share are named as a second architecture."""
+
+    def prior(self, architecture: Candidate) -> float:
+        return {"coactive": self.coactive_prior, "mixture": self.mixture_prior}.get(architecture, 1)
 
 
 RULE = NamingRule()

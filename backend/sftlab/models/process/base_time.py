@@ -4,7 +4,7 @@ The base time is normal. On a share of trials an exponential delay follows it, w
 """
 
 import numpy as np
-from scipy.special import expit, log_ndtr, ndtr
+from scipy.special import expit, ndtr
 
 from sftlab.core.cells import Array
 from sftlab.models.process.grid import Grid

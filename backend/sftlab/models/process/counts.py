@@ -61,6 +61,11 @@ class Counts:
         parts = {name: getattr(self, name)[:cells] for name in ("cells", "observed", "binning", "responded")}
         return replace(self, **parts)
 
+    def at_most(self, trials: int) -> "Counts":
+        """With each larger cell scaled down to this many trials."""
+        share = np.minimum(trials / self.trials, 1)
+        return self if share.min() == 1 else replace(self, observed=self.observed * share)
+
     def log_likelihood(self, chances: Array) -> Array:
         """From the categories' chances, shape (..., cells, categories)."""
         return np.asarray((self.observed * np.log(chances)).sum(axis=(-2, -1)))

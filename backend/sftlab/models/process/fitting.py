@@ -136,9 +136,8 @@ def _scattered(likelihood: Likelihood) -> Iterator[dict[str, float]]:
 def fit(likelihoods: Sequence[Likelihood], exactly: bool = False) -> list[Fit]:
     """Each from the prior's mean. Unless they are wanted `exactly`, those far behind are left a little short.
 
-    A serial model can have a mode for each order, and any model several for its base time, guesses and
-    errors. So a serial contender also starts from each fixed order, and every contender from the best model's
-    mode.
+    Displays with one target give a serial model a mode for each order, and base time, guesses and errors can
+    give any model several. So a contender starts again from each fixed order, and from the best model's mode.
     """
     fits: list[Fit] = []
     with np.errstate(all="ignore"):
@@ -149,7 +148,11 @@ def fit(likelihoods: Sequence[Likelihood], exactly: bool = False) -> list[Fit]:
                 found = _again(found, start, _higher(found, *fits))
             fits.append(found)
         for i in _contenders(fits):
-            if fits[i].model.kind == "serial" and fits[i].model.has_order and not fits[i].likelihood.shown.double.all():
+            if (
+                fits[i].model.kind == "serial"
+                and fits[i].model.has_order
+                and not fits[i].likelihood.shown.double.all()
+            ):
                 for order in (-_FIXED_ORDER, _FIXED_ORDER):
                     fits[i] = _again(fits[i], {"first": order}, _higher(*fits))
         best = _higher(*fits)

@@ -137,7 +137,7 @@ def _name_ticks(axes: "Axes", panel: Panel, room: float, letters: "Lettering") -
     ):
         axes.set_xticks(list(named), level)
         return
-    places = list(named)[:: -math.ceil(TICK_ROOM / each - 0.1)]
+    places = list(named)[:: -max(math.ceil(TICK_ROOM / each - 0.1), 1)]
     lines = max(1, min(int(each / TICK_ROOM), 3))
     axes.set_xticks(
         places, [letters.wrapped(named[i], _SMALL, _LONGEST_TICK, lines) for i in places], rotation=90

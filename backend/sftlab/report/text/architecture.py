@@ -132,8 +132,8 @@ def _beside(found: ArchitectureFinding) -> Iterator[str]:
 def _qualifications(found: ArchitectureFinding) -> Iterator[str]:
     if found.interplay:
         yield (
-            "The cells with two targets cannot tell coactive from parallel processing, and the others look "
-            "coactive also if parallel channels interact, or if a distractor slows them."
+            "The cells with two targets do not clearly tell coactive from parallel processing, and the "
+            "others look coactive also if parallel channels interact, or if a distractor slows them."
         )
     if found.at_odds:
         yield f"The most probable model means {_AT_ODDS}; check the rule and the task."

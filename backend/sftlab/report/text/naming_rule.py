@@ -34,9 +34,10 @@ def _models(rule: NamingRule, further: bool) -> Iterator[str]:
     yield (
         "A Box-Cox power of each channel's finishing time was normal. Every model allowed for errors, a base "
         f"time, lapses and guesses{', and for a change in speed between displays' * further}. Trials were "
-        f"counted in up to {COARSE.edges + 1} bins, and the evidence was found by Laplace's approximation. A "
-        f"serial or parallel model had a prior weight of 1, the coactive one {rule.coactive_prior:g}, and a "
-        f"mixture, with {MIXED[0]:.0%} to {MIXED[1]:.0%} of parallel trials, {rule.mixture_prior:g}."
+        f"counted in up to {COARSE.edges + 1} bins, a cell counted as at most {rule.most_trials} trials, and "
+        "the evidence was found by Laplace's approximation. A serial or parallel model had a prior weight "
+        f"of 1, the coactive one {rule.coactive_prior:g}, and a mixture, with {MIXED[0]:.0%} to "
+        f"{MIXED[1]:.0%} of parallel trials, {rule.mixture_prior:g}."
     )
     if further:
         yield (
@@ -65,7 +66,8 @@ def of_participants(rule: NamingRule, people: Sequence[ProcessVerdict], accumula
 
 def of_groups(rule: NamingRule) -> str:
     return (
-        "A group's architecture was judged on the product of its participants' likelihoods, allowing for "
+        "A group's architecture was judged on the product of its participants' likelihoods and prior "
+        f"weights, with the weight of at most {rule.most_people} people, and allowing for "
         f"{rule.outliers:.0%} of outliers. It was named at a probability of {w.share(rule.group_named)}, "
         "unless people who differ explained the data as much better. The group was called mixed if they did "
         f"so at the {w.share(rule.clear)} level, and over {rule.outliers:.0%} of its people were themselves "

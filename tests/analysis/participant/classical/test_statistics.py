@@ -156,8 +156,8 @@ def test_cells_too_small_for_any_test_are_explained():
     ("influence", "compatible", "capacity", "expected"),
     [
         ("supported", ["parallel_and"], "limited", []),
-        ("supported", ["coactive"], "limited", ["best supports coactive"]),
-        ("supported", ["parallel_and", "serial_and"], "mixed", ["also keeps serial AND", "verdict is mixed"]),
+        ("supported", ["coactive"], "limited", ["best support coactive"]),
+        ("supported", ["parallel_and", "serial_and"], "mixed", ["also keep serial AND", "verdict is mixed"]),
         ("violated", [], "unlimited", ["dominance tests do not", "too small to matter"]),
     ],
 )

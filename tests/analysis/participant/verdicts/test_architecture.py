@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -5,12 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sftlab.core import signatures
+from benchmarks.verdicts.deciders import Person, counters, weibull
+from sftlab.analysis.observed import Observed
+from sftlab.analysis.participant.verdicts.architecture import judge_architecture
+from sftlab.analysis.records.architecture import RULE
 from sftlab.core.architectures import ARCHITECTURES, SERIAL
 from sftlab.core.cells import HH, HL, LL, SIC_CELLS, Sample
-from sftlab.core.functionals import sic
-from sftlab.core.simulation.processes import Either, Gamma, Normal
-from sftlab.core.simulation.systems import SYSTEMS, System, factorial
+from sftlab.core.simulation.effects import with_capacity_times
+from sftlab.core.simulation.processes import Gamma, Normal, Powered
+from sftlab.core.simulation.systems import SYSTEMS, System
 from sftlab.report.text.architecture import of_participant
 from tests.analysis.simulated import finding, judged, switching
 
@@ -79,36 +83,78 @@ def test_no_verdict_stands_against_the_sign_of_the_mic(architecture, trials, see
     assert found.best == next(iter(found.compatible), None)
 
 
-def test_an_and_task_rules_out_stopping_early_only_in_those_who_are_accurate():
-    cells = SYSTEMS["serial_or"].experiment(600, np.random.default_rng(1))
-    accurate = finding(cells, "and").architecture
-    assert accurate.compatible == []
-    assert "contradict the declared task" in of_participant(accurate, "s").answer
-    guessed = {c: Sample.of(s.rt, np.arange(600) % 2 > 0) if 0 in c else s for c, s in cells.items()}
-    assert finding(guessed, "and").architecture.compatible == ["serial_or"]
+@pytest.mark.parametrize("task", [None, "exhaustive", "conjunction"])
+@pytest.mark.parametrize("architecture", ["serial_or", "parallel_or"])
+def test_an_and_rule_rules_nothing_out_and_is_said_to_be_at_odds_with_the_winner(architecture, task):
+    found = judged(SYSTEMS[architecture], 1000, rule="and", task=task).architecture
+    assert (found.named, found.at_odds) == (architecture, True)
+    assert "at odds with the AND rule" in of_participant(found, "s").evidence
 
 
-def test_millers_bound_settles_what_the_sic_leaves_open():
-    people = [SYSTEMS["coactive"].experiment(80, np.random.default_rng(seed)) for seed in range(10)]
-    with_singles = [finding(cells, "or").architecture for cells in people]
-    without = [finding({c: cells[c] for c in SIC_CELLS}, "or").architecture for cells in people]
-    assert sum(each.compatible == ["coactive"] for each in with_singles) >= 8
-    assert sum(each.compatible == ["coactive"] for each in without) <= 5
-    assert all("single_targets" in each.remedies for each in without if len(each.compatible) > 1)
-    assert any("Miller's bound rules out" in of_participant(each, "s").evidence for each in with_singles)
+def test_coactivity_that_only_the_single_targets_show_is_not_named():
+    hurried = SYSTEMS["parallel_or"].map(lambda cell, own: Powered(own, 2) if min(cell) > 0 else own)
+    systems = (SYSTEMS["coactive"], hurried)
+    pooled, raced = (
+        [judged(s, 80, seed, rule="or", task="detection").architecture for seed in range(12)] for s in systems
+    )
+    assert sum(each.named == "coactive" for each in raced) <= 1
+    hedged = [each for each in pooled if each.interplay]
+    assert hedged and all(each.compatible == ["coactive", "parallel_or"] for each in hedged)
+    assert of_participant(hedged[0], "s").answer == "Processing is coactive, or channels that interact."
+
+
+@pytest.mark.parametrize("factor", [0.5, 1.8])
+def test_capacity_is_not_architecture(factor):
+    system = with_capacity_times(SYSTEMS["parallel_or"], factor)
+    assert judged(system, 1000, rule="or", task="detection").architecture.named == "parallel_or"
+
+
+def test_a_serial_system_with_a_fixed_order_has_that_order():
+    rng = np.random.default_rng(1)
+    person = replace(Person.of(counters, "serial", True, "conjunction", rng), first=0)
+    found = finding(
+        {c: person.sample(c, 300, rng) for c in person.nine_cells}, "and", "conjunction"
+    ).architecture
+    assert (found.named, found.stopping) == ("serial_and", "self_terminating")
+    assert found.leading().parameters["channel_1_first"][2] < 0.2
+
+
+def test_misses_that_are_timeouts_do_not_make_a_race_a_mixture():
+    rng = np.random.default_rng(1)
+    person, cells = Person.of(weibull, "parallel", True, "detection", rng), {}
+    for cell in person.nine_cells[1:]:
+        own = person.sample(cell, 1000, rng)
+        cells[cell] = Sample.of(np.where(own.correct, own.rt, 3), own.correct, ~own.correct)
+    assert finding(cells, "or", "detection").architecture.named == "parallel_or"
 
 
 def test_an_inconclusive_verdict_says_why():
     faint = {cell: Gamma(8, 20 + sum(cell)) for cell in SIC_CELLS}
-    assert judged(System(faint, "or"), 300).architecture.remedies == ["stronger_salience", "task"]
-    assert judged(SYSTEMS["serial_or"], 25).architecture.remedies[0] == "more_trials"
+    assert judged(System(faint, "or"), 300).architecture.remedies == ["stronger_salience"]
+    assert judged(SYSTEMS["serial_or"], 25).architecture.remedies == ["more_trials", "task"]
 
 
-def test_the_law_of_switching_between_a_race_and_one_channel_is_exact():
-    t, channels = np.linspace(0.1, 2, 30), ((Gamma(4, 4), Gamma(4, 8)), (Gamma(2, 3), Gamma(2, 5)))
-    race, serial = (factorial(name, *channels) for name in ("parallel_or", "serial_or"))
-    four = [Either(race.truth(cell), serial.truth(cell), 0.3) for cell in SIC_CELLS]
-    np.testing.assert_allclose(signatures.switching_or(t, four, np.array([0.3]))[0], sic(t, *four), atol=1e-6)
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(
+    st.sampled_from([None, "detection", "choice", "exhaustive", "conjunction"]),
+    st.integers(25, 120),
+    st.sampled_from([0.001, 0.1, 3]),
+    st.sampled_from([0, 0.3]),
+    st.sampled_from([1e-6, 0.05, 0.5]),
+    st.integers(0, 1000),
+)
+def test_any_trials_give_probabilities_or_a_reason(task, trials, spread, errors, tick, seed):
+    rng, cells = np.random.default_rng(seed), {}
+    for cell in product((0, 1, 2), repeat=2):
+        rt = np.ceil(rng.lognormal(rng.normal(0, spread), spread, trials) / tick) * tick
+        own = Sample.of(rt, np.arange(trials) >= errors * trials)
+        cells[cell] = own.censored_at(np.quantile(rt, rng.choice([0.85, 1])))
+    found = judge_architecture(Observed(cells, task=task), RULE)
+    assert found.compatible or found.objections or found.selective_influence == "violated"
+    if found.models:
+        assert sum(each.probability for each in found.models) == pytest.approx(1)
+        assert np.isfinite([(each.log_evidence, each.dic, each.g_squared) for each in found.models]).all()
+        assert np.isfinite([each.sic for each in found.predictions]).all()
 
 
 @pytest.mark.parametrize(("rule", "share"), list(product(("or", "and"), (0.35, 0.6))))

@@ -57,12 +57,18 @@ def test_an_interior_item_costs_a_serial_system_half_the_effect_of_salience():
         assert each.median == pytest.approx((1 / 3 - 1 / 6) / 2, abs=0.025)
 
 
-def test_sides_that_conflict_are_each_reported_and_nothing_is_named():
-    found = person("parallel", "coactive")
-    said = str(of_participant(found, "s"))
+@pytest.mark.parametrize(
+    ("yes", "no", "first", "second"),
+    [
+        ("parallel", "coactive", "parallel AND", "coactive"),
+        ("parallel", "serial", "parallel AND", "serial AND"),
+        ("serial", "parallel", "serial AND", "parallel AND"),
+    ],
+)
+def test_sides_that_conflict_are_each_reported_and_nothing_is_named(yes, no, first, second):
+    found = person(yes, no)
     assert found.compatible == []
-    assert "SIC's shape allows parallel AND" in said
-    assert "positive conflict contrast allows coactive" in said
+    assert f"clearly for {first}, and the others clearly for {second}" in of_participant(found, "s").answer
 
 
 @pytest.mark.parametrize(

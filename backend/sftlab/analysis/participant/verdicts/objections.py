@@ -58,7 +58,9 @@ def _against_contrasts(found: Comparison) -> Iterator[Objection]:
     counts, fit, level = found.counts, found.fits[found.leading], found.rule.clear
     observed, covariance, widths = _contrast(counts, _SIC)
     predicted = _contrast(counts, _SIC, fit.likelihood.responded(fit.point[None], counts.edges)[0])[0]
-    if _lacks(widths @ observed, widths @ predicted, np.sqrt(widths @ covariance @ widths), level):
+    # A coactive model can bend to a negative MIC, but pooled evidence never gives one.
+    area = np.maximum(widths @ predicted, 0 if fit.model.kind == "coactive" else -np.inf)
+    if _lacks(widths @ observed, area, np.sqrt(widths @ covariance @ widths), level):
         yield Objection(kind="against_mic", best=fit.model.architecture)
     elif _lacks(observed, predicted, np.sqrt(covariance.diagonal()), 1 - (1 - level) / _INDEPENDENT_TIMES):
         yield Objection(kind="against_sic", best=fit.model.architecture)

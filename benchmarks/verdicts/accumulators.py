@@ -51,13 +51,12 @@ def simulated(kind: Kind, trials: int, rng: Generator) -> dict[Cell, Sample]:
 
 
 def _stan_data(cells: dict[Cell, Sample], likelihood: Likelihood) -> dict[str, object]:
-    """The same priors and time scale. Stray responses past the last edge are spread over ten units."""
+    """The same priors and time scale."""
     counts, terms = likelihood.counts, likelihood.terms
     rt = (np.concatenate([each.rt for each in cells.values()]) - counts.origin) / counts.unit
     edges, last = np.arange(0, rt.max() + 1, 0.05), counts.edges[-1]
     priors = dict(zip(terms.names, zip(terms.mean, terms.sd, strict=True), strict=True))
     mean, sd = np.transpose([priors.get(name, (0, 1)) for name in NAMES])
-    early = guesses.STRAYS_IN_TIME
     return {
         "coactive": int(likelihood.model.kind == "coactive"),
         "N": len(rt),
@@ -68,7 +67,7 @@ def _stan_data(cells: dict[Cell, Sample], likelihood: Likelihood) -> dict[str, o
         "cell": np.repeat(np.arange(1, 10), [len(each.rt) for each in cells.values()]),
         "response": np.concatenate([2 - (each.correct == (min(cell) > 0)) for cell, each in cells.items()]),
         "level": np.maximum(CELLS, 0) + 1,
-        "stray_density": np.where(rt < last, early / (last - guesses.FIRST_STRAY), (1 - early) / 10) / 2,
+        "stray_density": guesses.STRAYS_IN_TIME / (last - guesses.FIRST_STRAY) / 2,
         "prior_mean": mean,
         "prior_sd": sd,
         "usual_log_time": likelihood.model.usual_log_time,

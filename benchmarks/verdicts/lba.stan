@@ -30,7 +30,7 @@ data {
   array[N] int cell;
   array[N] int response;  // 1 is "yes"
   array[9, 2] int level;  // 1 calls for "no", 2 is low and 3 high
-  vector[N] stray_density;
+  real stray_density;
   vector[15] prior_mean;
   vector[15] prior_sd;
   real usual_log_time;

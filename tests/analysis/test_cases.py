@@ -84,12 +84,10 @@ def test_a_flat_sic_in_an_and_task_is_said_to_be_at_odds_with_it():
     assert "at odds with the AND rule" in row["notes"]
 
 
-def test_a_positive_mic_leaves_neither_serial_processing_nor_parallel_and():
-    assert set(case("positive-mic").participants["compatible"][0].split("|")) <= {
-        "parallel_or",
-        "coactive",
-        "mixture",
-    }
+def test_a_positive_mic_speaks_against_serial_processing_and_parallel_and():
+    row = case("positive-mic").participants.iloc[0]
+    assert set(row["compatible"].split("|")[:2]) == {"parallel_or", "coactive"}
+    assert row[["support_serial_or", "support_serial_and", "support_parallel_and"]].sum() < 0.15
 
 
 def test_a_race_that_is_declared_exhaustive_is_still_a_race():
@@ -115,7 +113,7 @@ def test_a_large_group_of_like_people_is_not_mixed():
 def test_a_mixture_is_not_called_coactive_and_has_its_share():
     row = case("serial-parallel-mixture").participants.iloc[0]
     assert (row["architecture"], row["compatible"]) == ("mixture", "mixture")
-    assert row["parallel_share_lower"] < 0.4 < row["parallel_share_upper"]
+    assert row["parallel_share"] == pytest.approx(0.4, abs=0.15)
 
 
 def test_when_nothing_fits_every_file_says_so(tmp_path):

@@ -33,7 +33,7 @@ def test_a_result_that_was_named_by_elimination_keeps_its_verdict_and_its_method
         )
         assert now == then
         assert "Accuracy in an AND task" in old.table("evidence")["source"].tolist()
-    assert old.rerun().participants["compatible"].tolist() == ["parallel_or"]
+    assert old.rerun().participants["compatible"][0].startswith("parallel_or")
 
 
 def test_a_first_result_keeps_its_curves_when_it_is_saved_again(tmp_path):

@@ -96,8 +96,8 @@ def test_links_between_the_manual_and_the_repository_hold(pages):
         assert [each for each in local if not (path.parent / urldefrag(each).url).exists()] == [], path
         into = [f"{BASE}/{each[5:].replace('.md', '')}" for each in local if re.match(r"docs/.*\.md", each)]
         assert dead(into, pages) == [], path
-    methods = manual.page("methods", BASE).html
-    assert "shape.py has them" in re.sub(r"\s+", " ", methods) and "backend/" not in methods
+    methods = manual.page("process-models", BASE).html
+    assert "flexible.py lists them" in re.sub(r"\s+", " ", methods) and "backend/" not in methods
 
 
 def test_every_topic_leads_to_a_heading_and_is_used(pages):

@@ -57,14 +57,14 @@ def test_more_trials_and_stronger_salience_make_a_plan_more_conclusive():
 def test_every_architecture_can_get_a_right_capacity_verdict(architecture, truth):
     (person,), rng = described(PlanRequest(architecture=architecture), None), np.random.default_rng(1)
     assert scoring.right_for(person, "capacity") == {truth}
-    said = [scoring.said(person.run(Key("", ""), 400, rng).finding, "capacity") for _ in range(5)]
+    said = [scoring.said(person.run(Key("", ""), 400, rng), "capacity") for _ in range(5)]
     assert said.count(truth) >= 3
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_pilots_person_has_the_architecture_asked_for_however_long_the_study(architecture):
     person = racer().people(architecture, None, 1)[0]
-    found = person.run(Key("", ""), 3000, np.random.default_rng(1)).finding
+    found = person.run(Key("", ""), 3000, np.random.default_rng(1))
     assert found.architecture.compatible == [architecture]
 
 
@@ -177,5 +177,5 @@ def test_a_small_pilots_noise_does_not_spoil_a_larger_studys_capacity_verdicts(a
     """The average capacity is given, since a plan takes the pilot's own as true, with its sampling error."""
     people = pilot_of(simulate(architecture, participants=10, trials=80)).people(None, 1.0, 1)[:10]
     rng = np.random.default_rng(1)
-    said = [scoring.said(person.run(Key("", ""), 400, rng).finding, "capacity") for person in people]
+    said = [scoring.said(person.run(Key("", ""), 400, rng), "capacity") for person in people]
     assert said.count("unlimited") >= 7

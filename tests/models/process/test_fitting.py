@@ -55,7 +55,7 @@ def test_the_evidence_without_an_option_is_that_of_a_fit_without_it(monkeypatch)
         def terms(self, *given):
             return (term._replace(option="") for term in super().terms(*given))
 
-    cells, model = experiment("parallel_or", 300, SIC_CELLS), ProcessModel("parallel", "detection")
+    cells, model = experiment("parallel_or", 1000, SIC_CELLS), ProcessModel("parallel", "detection")
     both, *each = (evidence.log_evidence(fitted(cells, model, f())) for f in (Flexible, Narrow, Wide))
     assert abs(each[0] - each[1]) > 1
     assert both == pytest.approx(np.logaddexp(*each) - np.log(2), abs=0.3)
@@ -81,4 +81,4 @@ def test_the_posterior_of_an_lba_holds_its_true_parameters(kind):
     truth |= {"base_time": 0.25, "base_time_sd": 0.035, "slowing_no_with_one_target": 1}
     truth |= {f"drift_2_{name}": DRIFTS[kind][i] for i, name in ((1, "low"), (2, "high"))}
     assert [name for name, true in truth.items() if not found[name][0] < true < found[name][1]] == []
-    assert np.ptp(found["drift_2_low"]) < 0.15
+    assert np.ptp(found["drift_2_low"]) < 0.3

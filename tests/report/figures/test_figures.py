@@ -50,7 +50,7 @@ def test_every_figure_on_offer_can_be_drawn(kind):
 @pytest.mark.parametrize(("band", "level"), [("pointwise", 0.95), ("simultaneous", 0.8)])
 def test_plotly_is_given_the_results_own_curve(band, level):
     (curve,) = curves_of(bayesian().result, FORMULA, OR, "sic", band=band, level=level)
-    figure = built("sic", **ONE, band=band, level=level)
+    figure = built("sic", **ONE, band=band, level=level, predictions="none")
     for trace, expected in zip(
         interactive.draw(figure)["data"], (curve.lower, curve.upper, curve.median), strict=True
     ):

@@ -43,7 +43,7 @@ def finding(compatible, *, fits=True):
 
 
 def test_the_answer_leads_with_what_is_compatible():
-    assert "only coactive is compatible" in of_participant(finding(["coactive"]), "ms").answer
+    assert of_participant(finding(["coactive"]), "ms").answer == "The architecture is coactive."
     several = of_participant(finding(["coactive", "parallel_or"]), "ms")
     assert (
         several.answer == "The architecture is inconclusive: coactive and parallel OR remain compatible. "

@@ -18,16 +18,18 @@ scale, so they depend neither on the unit nor on a participant's speed."""
 class Bins:
     """`edges` lie at pooled quantiles, evenly spaced in normal scores up to `reach` on either side.
 
-    Errors keep every `error_step`-th edge.
+    Errors keep every `error_step`-th edge. If the bins are `closed`, a last edge follows the slowest
+    response: an accumulator's tail is so long that how slow that one was tells on its parameters.
     """
 
     edges: int
     reach: float
     error_step: int
+    closed: bool = False
 
 
 COARSE = Bins(25, 2.4, 8)
-FINE = Bins(55, 3.0, 2)
+FINE = Bins(54, 3.0, 2, closed=True)
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def _edges(cells: Cells, bins: Bins) -> Array:
     times = np.unique(np.concatenate([sample.rt[~sample.timeout] for sample in cells.values()]))
     wanted = quantile_times(list(cells.values()), ndtr(np.linspace(-bins.reach, bins.reach, bins.edges)))
     above = np.unique(np.searchsorted(times, wanted).clip(1, len(times) - 1))
-    return (times[above - 1] + times[above]) / 2
+    edges = (times[above - 1] + times[above]) / 2
+    return np.append(edges, 2 * times[-1] - edges[-1]) if bins.closed else edges
 
 
 def _binning(sample: Sample, edges: Array, error_step: int | None) -> Array:

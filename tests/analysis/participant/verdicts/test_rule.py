@@ -73,7 +73,7 @@ CHANGES = {
     "support_sds": (30, CLEAR),
     "most_trials": (10, CLEAR),
     "most_people": (0.1, group(["parallel_or"] * 3, 200)),
-    "group_named": (0.1, group(["parallel_or"] * 3, 25)),
+    "group_named": (1, group(["parallel_or"] * 3, 200)),
     "outliers": (0.9, group(["serial_and", "parallel_or"] * 3, 200)),
 }
 

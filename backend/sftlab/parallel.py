@@ -13,12 +13,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from sftlab.quota import cpu_quota
-
-Item = TypeVar("Item")
-Out = TypeVar("Out")
 
 _MOST_IN_A_CHUNK = 20
 _LARGE_BLOCK = 16 * 2**20
@@ -58,7 +55,7 @@ def _inherited(place: int) -> Any:
     return _work(place)
 
 
-def each(
+def each[Item, Out](
     work: Callable[[Item], Out], items: Sequence[Item], cores: int, meanwhile: Callable[[], object] = int
 ) -> Iterator[Out]:
     """The results in order, which must be all that `work` leaves behind. `meanwhile` runs in this process."""

@@ -1,13 +1,11 @@
 """Values checked against a model, with each mistake put as a sentence about its field."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from sftlab.errors import InputError, Problem
-
-Checked = TypeVar("Checked", bound=BaseModel)
 
 _FAULTS = {
     "missing": "is needed",
@@ -45,7 +43,7 @@ def sentences(errors: Iterable[Mapping[str, Any]], name: Callable[[str], str] = 
     return found
 
 
-def checked(model: type[Checked], values: dict[str, Any]) -> Checked:
+def checked[Checked: BaseModel](model: type[Checked], values: dict[str, Any]) -> Checked:
     """A caller's keyword arguments. Raises `InputError` with each mistake named."""
     if unknown := [name for name in values if name not in model.model_fields]:
         remedy = f"Choose from {', '.join(model.model_fields)}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import SupportsInt
 
 
 def listing(items: Iterable[str], word: str = "and") -> str:
@@ -29,8 +30,8 @@ def spans(numbers: Iterable[int], most: int = 6) -> str:
     return listing(found)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: SupportsInt, noun: str) -> str:
+    return f"{int(number):,} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(value: str) -> str:

@@ -183,7 +183,7 @@ class Person:
         task: Task,
         rng: Generator,
         share: float = 0.5,
-    ) -> "Person":
+    ) -> Person:
         high = rng.uniform(0.8, 1, 2)
         evidence = np.column_stack([-rng.uniform(0.5, 0.75, 2), high / rng.uniform(1.7, 2.3, 2), high])
         base = rng.uniform(0.2, 0.3), rng.uniform(0.01, 0.03), rng.uniform(0.005, 0.03)

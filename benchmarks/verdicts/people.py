@@ -59,7 +59,9 @@ class Person:
             # The wrong response's hazard is a multiple of the right one's, a little later.
             odds = [self.errors[each] / (1 - self.errors[each]) for each in shown]
             shares = (1 - rng.random(n) ** (1 / each) for each in odds)
-            wrong = 0.01 + np.min([*map(_quantile, (self._process(*each) for each in shown), shares)], axis=0)
+            wrong = 0.01 + np.min(
+                [*map(_quantile, (self._process(*each) for each in shown), shares, strict=True)], axis=0
+            )
             return np.minimum(right, wrong), right < wrong
         # A race for "yes" between the channels with a target, or for "no" between those without one.
         racing = [(level > 0) == (self.task == "detection") for level in cell]

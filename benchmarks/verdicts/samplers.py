@@ -100,7 +100,7 @@ class Gaps:
             self.widths += [*np.abs((own[2] - own[1]) / (upper - lower) - 1)]
             self.same += [a == b for a, b in zip(_verdicts(first), _verdicts(second), strict=True)]
 
-    def __add__(self, other: "Gaps") -> "Gaps":
+    def __add__(self, other: Gaps) -> Gaps:
         return replace(self, **{name: own + getattr(other, name) for name, own in vars(self).items()})
 
     def row(self) -> list[object]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,7 +24,6 @@ CAPACITY_IN: dict[Task, str] = {
     "conjunction": "c_no",
 }
 
-Value = TypeVar("Value")
 
 Fitted = Mapping[Cell, Distribution]
 """Posterior draws for each cell that has enough correct responses."""
@@ -38,7 +37,7 @@ class Kept(dict[Cell, Distribution]):
         self.derived: dict[Hashable, Any] = fitted.derived if isinstance(fitted, Kept) else {}
 
 
-def once(fitted: Fitted, name: Hashable, derive: Callable[[], Value]) -> Value:
+def once[Value](fitted: Fitted, name: Hashable, derive: Callable[[], Value]) -> Value:
     known: dict[Hashable, Value] = fitted.derived if isinstance(fitted, Kept) else {}
     if name not in known:
         known[name] = derive()

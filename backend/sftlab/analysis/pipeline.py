@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 from threadpoolctl import threadpool_limits
 
@@ -42,7 +42,6 @@ from sftlab.progress import Progress, part_of, silent
 SENSITIVITY_SCALES = (0.5, 2.0)
 
 
-Out = TypeVar("Out")
 Verdicts = Mapping[Key, ProcessVerdict | None]
 
 log = logging.getLogger(__name__)
@@ -77,7 +76,7 @@ def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Ke
     return groups
 
 
-def _for_each(
+def _for_each[Out](
     work: Callable[[Key], Out], keys: Iterable[Key], cores: int, stage: str, progress: Progress
 ) -> dict[Key, Out]:
     keys, found = list(keys), dict[Key, Out]()

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -30,10 +30,8 @@ from sftlab.validation import checked
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-Format = TypeVar("Format", bound=str)
 
-
-def _format(path: Path | str, known: Collection[Format]) -> Format:
+def _format[Format: str](path: Path | str, known: Collection[Format]) -> Format:
     for file_format in known:
         if Path(path).suffix.lower() == f".{file_format}":
             return file_format
@@ -56,7 +54,7 @@ class Analysis:
     result: Result
 
     @classmethod
-    def load(cls, path: Path | str) -> "Analysis":
+    def load(cls, path: Path | str) -> Analysis:
         path = Path(path) / files.BUNDLE if Path(path).is_dir() else Path(path)
         if not path.is_file():
             raise InputError(f"There is no bundle at {path}.")
@@ -139,7 +137,7 @@ class Analysis:
         """One of `tables`, unrounded. `alpha` sets the level of the classical tests."""
         return tables.build(self.result, name, checked(TableView, view)).frame()
 
-    def figure(self, name: str, **view: Any) -> "Figure":
+    def figure(self, name: str, **view: Any) -> Figure:
         """One of `figures`, for Plotly. `view` may hold overlay, source, band, level, start and end."""
         return interactive.for_notebook(figures.build(self.result, name, checked(View, view)))
 
@@ -189,11 +187,11 @@ class Analysis:
             self.save_text(folder / write_up.file_name(file_format))
         return left_out
 
-    def with_participant_table(self, table: Path | str | pd.DataFrame | None) -> "Analysis":
+    def with_participant_table(self, table: Path | str | pd.DataFrame | None) -> Analysis:
         """The same fit, with the group analyses redone over this table's factors and covariates."""
         return Analysis(with_table(self.result, table_from(table)))
 
-    def rerun(self, *, progress: Progress = silent, **options: Any) -> "Analysis":
+    def rerun(self, *, progress: Progress = silent, **options: Any) -> Analysis:
         """Analyse the same trials again, with the same options but for those given."""
         changed = checked(Options, self.options.model_dump() | options)
         return Analysis(run(self.result.dataset, changed, progress=progress))

@@ -30,7 +30,7 @@ class StudyPlan:
     @classmethod
     def of(
         cls, request: dict[str, Any], pilot: Analysis | Path | str | None, progress: Progress
-    ) -> "StudyPlan":
+    ) -> StudyPlan:
         """A pilot is named after the path that it is loaded from, or else after its trial files."""
         wanted, name = checked(PlanRequest, request), ""
         if isinstance(pilot, Path | str):
@@ -66,5 +66,5 @@ class StudyPlan:
         """One row for each question, number of participants and number of trials."""
         return table(self.plan, "groups").frame()
 
-    def figure(self, name: FigureName = "rates") -> "PlotlyFigure":
+    def figure(self, name: FigureName = "rates") -> PlotlyFigure:
         return interactive.for_notebook(figure(self.plan, name))

@@ -15,7 +15,7 @@ def say(lines: Iterable[str]) -> None:
         print(line, file=sys.stderr)
 
 
-def conclude(result: "Result") -> int:
+def conclude(result: Result) -> int:
     """Say the warnings, and give the exit status."""
     from sftlab.report.text.remarks import said
 
@@ -36,7 +36,7 @@ class Console:
             say([stage])
         self._stage = stage
 
-    def __enter__(self) -> "Console":
+    def __enter__(self) -> Console:
         return self
 
     def __exit__(self, *_: object) -> None:

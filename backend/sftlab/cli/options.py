@@ -24,7 +24,7 @@ def _kind(annotation: Any) -> dict[str, Any]:
     return {"type": annotation, "metavar": "N" if annotation is int else "X"}
 
 
-def add(parser: argparse.ArgumentParser, title: str, *models: type["BaseModel"]) -> None:
+def add(parser: argparse.ArgumentParser, title: str, *models: type[BaseModel]) -> None:
     """One option for each field, with its description and default."""
     group = parser.add_argument_group(title)
     for name, field in {
@@ -35,7 +35,7 @@ def add(parser: argparse.ArgumentParser, title: str, *models: type["BaseModel"])
         group.add_argument(*flags, help=f"{field.description}{default}", **_kind(field.annotation))
 
 
-def given(arguments: argparse.Namespace, *models: type["BaseModel"]) -> dict[str, Any]:
+def given(arguments: argparse.Namespace, *models: type[BaseModel]) -> dict[str, Any]:
     """The values of those options that were on the command line."""
     names = {name for model in models for name in model.model_fields}
     return {name: value for name, value in vars(arguments).items() if name in names and value is not None}

@@ -26,7 +26,7 @@ def _plan(arguments: argparse.Namespace) -> None:
         print(f"\n{table.title}")
         rows = [tuple(column.header for column in table.columns), *table.rows()]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        print("\n".join("  ".join(map(str.rjust, row, widths)) for row in rows))
+        print("\n".join("  ".join(map(str.rjust, row, widths, strict=True)) for row in rows))
     if not folder:
         return
     files = {"plan.json": made.model_dump_json(indent=1).encode()}

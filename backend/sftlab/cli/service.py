@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sftlab.settings import Settings
 
 
-def _settings(arguments: argparse.Namespace) -> "Settings":
+def _settings(arguments: argparse.Namespace) -> Settings:
     """The environment's settings, overridden by the options that were given."""
     from pydantic import ValidationError
 
@@ -28,7 +28,7 @@ def _settings(arguments: argparse.Namespace) -> "Settings":
         ) from None
 
 
-def _settings_of_lab(arguments: argparse.Namespace, *, may_be_new: bool = False) -> "Settings":
+def _settings_of_lab(arguments: argparse.Namespace, *, may_be_new: bool = False) -> Settings:
     """For commands that would otherwise make a database at a mistyped path, and seem to succeed.
 
     `may_be_new` allows a place that was not mistyped: the default, or a folder with nothing else in it.
@@ -57,7 +57,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     supervisor.serve(settings, browser=not arguments.no_browser, worker=not arguments.no_worker)
 
 
-def _check_worker(settings: "Settings") -> None:
+def _check_worker(settings: Settings) -> None:
     import socket
 
     from sftlab.services.upkeep import live_workers

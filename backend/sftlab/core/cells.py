@@ -58,7 +58,7 @@ class Sample:
         correct: Mask | None = None,
         timeout: Mask | None = None,
         session: NDArray[np.integer] | None = None,
-    ) -> "Sample":
+    ) -> Sample:
         """Sort trials given in any order; by default all are correct. A correct timeout is `cut`."""
         timeout = np.zeros(len(rt), bool) if timeout is None else timeout
         correct = ~timeout if correct is None else correct
@@ -70,16 +70,16 @@ class Sample:
         )
 
     @classmethod
-    def join(cls, samples: Iterable["Sample"]) -> "Sample":
+    def join(cls, samples: Iterable[Sample]) -> Sample:
         columns = zip(*((s.rt, s.right, s.timeout, s.session) for s in samples), strict=True)
         return cls.of(*map(np.concatenate, columns))
 
-    def only(self, kept: Mask) -> "Sample":
+    def only(self, kept: Mask) -> Sample:
         return Sample(
             self.rt[kept], self.correct[kept], self.timeout[kept], self.cut[kept], self.session[kept]
         )
 
-    def censored_at(self, limit: float) -> "Sample":
+    def censored_at(self, limit: float) -> Sample:
         """The same trials if the clock had stopped at `limit`."""
         late = self.rt > limit
         if not late.any():

@@ -55,7 +55,7 @@ class Distribution(ABC):
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.density(t) / self.cdf(t)
 
-    def lightened(self) -> "Distribution":
+    def lightened(self) -> Distribution:
         """A batch that gives nearly the same bands for less work, if there is one."""
         return self
 

@@ -77,7 +77,7 @@ class PiecewiseHazard(Distribution):
         elapsed = (x - self.edges[index]).astype(self._precision)
         return self._at_edges[..., index] + self.rates[..., index] * elapsed
 
-    def lightened(self) -> "PiecewiseHazard":
+    def lightened(self) -> PiecewiseHazard:
         """Neighbouring draws say nearly the same about a band's width, and they have only six digits."""
         with np.errstate(over="ignore"):
             return replace(self, rates=np.asfortranarray(self.rates[::2], np.float32))

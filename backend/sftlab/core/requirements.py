@@ -26,7 +26,7 @@ class Gap(NamedTuple):
     thin: tuple[Cell, ...] = ()
 
     @classmethod
-    def among(cls, needed: Iterable[Cell], cells: Cells) -> "Gap":
+    def among(cls, needed: Iterable[Cell], cells: Cells) -> Gap:
         enough, needed = estimable(cells), list(needed)
         return cls(
             tuple(cell for cell in needed if cell not in cells),

@@ -93,13 +93,13 @@ class Dataset:
     def table_notes(self) -> list[str]:
         return self.participant_table.notes(self.subjects) if self.participant_table else []
 
-    def with_table(self, table: ParticipantTable | None) -> "Dataset":
+    def with_table(self, table: ParticipantTable | None) -> Dataset:
         """Raises `InputError` if the table has nobody of these trials."""
         if table:
             table.matched(self.subjects)
         return self.with_same_trials(participant_table=table)
 
-    def with_same_trials(self, **changes: Any) -> "Dataset":
+    def with_same_trials(self, **changes: Any) -> Dataset:
         """A copy that need not sort them into cells again."""
         changed = replace(self, **changes)
         vars(changed).update(_arrangement=self._arrangement, with_slow=self.with_slow)
@@ -121,7 +121,7 @@ class Dataset:
         return buffer.getvalue()
 
     @classmethod
-    def loads(cls, data: bytes) -> "Dataset":
+    def loads(cls, data: bytes) -> Dataset:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return cls.from_files({name: archive.read(name) for name in archive.namelist()})
 
@@ -149,7 +149,7 @@ class Dataset:
         return files
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "Dataset":
+    def from_files(cls, files: Mapping[str, bytes]) -> Dataset:
         try:
             about = json.loads(files["dataset.json"])
             tables = {

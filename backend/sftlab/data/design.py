@@ -54,7 +54,7 @@ class Layout(_Part):
     def _known(cls, name: str | None) -> str | None:
         try:
             "a".encode("utf-8" if name is None else name)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError(f"'{name}' is not a known encoding, such as cp1251 or shift_jis") from None
         return name
 
@@ -212,7 +212,7 @@ class Design(_Part):
         return VERSION
 
     @classmethod
-    def load(cls, source: "DesignSource") -> "Design":
+    def load(cls, source: DesignSource) -> Design:
         """From a path, the bytes or text of a design file, or a dictionary."""
         if isinstance(source, Design):
             return source

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -23,8 +23,8 @@ from sftlab.validation import checked
 
 __all__ = ["Input", "Upload", "read", "table_from"]
 
-Item: TypeAlias = str | PathLike[str] | Upload | pd.DataFrame
-Input: TypeAlias = Item | Sequence[Item] | Rows
+type Item = str | PathLike[str] | Upload | pd.DataFrame
+type Input = Item | Sequence[Item] | Rows
 
 
 def read(

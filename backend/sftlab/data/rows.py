@@ -67,21 +67,21 @@ class Column:
     values: pa.Array
 
     @classmethod
-    def of(cls, text: pa.Array | pa.ChunkedArray) -> "Column":
+    def of(cls, text: pa.Array | pa.ChunkedArray) -> Column:
         encoded = pc.dictionary_encode(text)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         return cls(encoded.indices.to_numpy(), encoded.dictionary)
 
     @classmethod
-    def constant(cls, value: str, rows: int) -> "Column":
+    def constant(cls, value: str, rows: int) -> Column:
         return cls(np.zeros(rows, np.int32), pa.array([value]))
 
     @cached_property
     def texts(self) -> list[str]:
         return self.values.to_pylist()
 
-    def recode(self, values: pa.Array | list[str]) -> "Column":
+    def recode(self, values: pa.Array | list[str]) -> Column:
         """Replace each value, merging those that become equal."""
         merged = Column.of(pa.array(values, pa.string()))
         return Column(merged.codes[self.codes], merged.values)
@@ -147,7 +147,7 @@ class Rows:
         part = self.parts[self.table[PART][row].as_py()]
         return Problem(cause, remedy, str(part), self.table[ROW][row].as_py())
 
-    def narrow(self, names: Iterable[str]) -> "Rows":
+    def narrow(self, names: Iterable[str]) -> Rows:
         """Forget every column but these."""
         wanted = set(map(fold, names))
         kept = [name for name in self.names if fold(name) in wanted]
@@ -162,7 +162,7 @@ class Rows:
         return parquet.dumps(self.table.replace_schema_metadata({"sftlab": about}))
 
     @classmethod
-    def loads(cls, data: bytes) -> "Rows":
+    def loads(cls, data: bytes) -> Rows:
         table = parquet.loads(data)
         about = json.loads(table.schema.metadata[b"sftlab"])
         if RAGGED not in table.column_names:

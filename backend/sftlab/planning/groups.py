@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,12 +25,11 @@ NEGLIGIBLE: dict[Question, float] = {"race": 0.005, "capacity_effect": 0.01, "mi
 
 _CONDITIONS = ("first", "second")
 
-Member = TypeVar("Member")
 Scores = dict[Question, bool | None]
 
 
 @dataclass(frozen=True)
-class Pool(Generic[Member]):
+class Pool[Member]:
     """Each of `members` is one sitting of the person at the same place in `people`."""
 
     people: Sequence[Person]
@@ -53,7 +51,7 @@ class Pool(Generic[Member]):
         return [
             self.members[place]
             for subject, count in sorted(Counter(subjects).items())
-            for place in np.resize(rng.permutation(self._of_subject[subject]), count)
+            for place in np.resize(rng.permutation(self._of_subject[subject]), count).tolist()
         ]
 
     def group(self, size: int, rng: Generator) -> list[Member]:
@@ -61,7 +59,7 @@ class Pool(Generic[Member]):
 
 
 def _drawn(subjects: Sequence[str], size: int, rng: Generator) -> list[str]:
-    return [subjects[i] for i in rng.integers(len(subjects), size=size)]
+    return [subjects[i] for i in rng.integers(len(subjects), size=size).tolist()]
 
 
 def outcomes(found: Sequence[Scores], size: int, pool: int) -> dict[Question, Outcome]:

@@ -56,7 +56,7 @@ class Habits:
     cut: bool
 
     @classmethod
-    def of(cls, sample: Sample, size: float) -> "Habits":
+    def of(cls, sample: Sample, size: float) -> Habits:
         """The limits have the Kaplan-Meier distribution in which responses are what censors."""
         sample = outcomes.settled(sample)
         rest = sample.only(~sample.error)
@@ -156,7 +156,7 @@ class Person:
         excess = race.at(race.times(QUANTILES)).excess if race else None
         return Truth(capacities, effects, mic, excess, _curves(observed, known))
 
-    def with_capacity_times(self, factor: float, function: str) -> "Person":
+    def with_capacity_times(self, factor: float, function: str) -> Person:
         def tabulated(cell: Cell, process: Process) -> Process:
             was = self.system.truth(cell)
             return (
@@ -165,7 +165,7 @@ class Person:
 
         return replace(self, system=with_capacity_times(self.system, factor, function).map(tabulated))
 
-    def with_capacity(self, capacity: float) -> "Person":
+    def with_capacity(self, capacity: float) -> Person:
         if not (found := self.truth.capacities):
             return self
         return self.with_capacity_times(capacity / found[0].summary.median, found[0].function)

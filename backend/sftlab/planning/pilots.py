@@ -191,7 +191,7 @@ class Pilot:
     models: list[_Model]
 
     @classmethod
-    def of(cls, result: Result, condition: str, seed: int, progress: Progress) -> "Pilot":
+    def of(cls, result: Result, condition: str, seed: int, progress: Progress) -> Pilot:
         dataset, models = result.dataset, list[_Model]()
         # The same order in every condition, so that a sample has the same people in each.
         order = np.random.default_rng(seed).permutation(len(dataset.subjects))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, cycle, islice
-from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -48,8 +47,6 @@ SMALL_PILOT = 8
 
 _NOBODY = Key("", "")
 _MOST_CURVES = 30
-
-Member = TypeVar("Member")
 
 
 @dataclass(frozen=True)
@@ -100,7 +97,7 @@ class _Simulation:
     def _rng(self, *part: int) -> Generator:
         return np.random.default_rng([self.request.seed, self.trials, *part])
 
-    def _pool(
+    def _pool[Member](
         self, people: Sequence[Person], size: int, part: int, sit: Callable[[Person, Generator], Member]
     ) -> Pool[Member]:
         """Each sitting has its own random numbers, so that the plan does not depend on the cores."""
@@ -118,7 +115,14 @@ class _Simulation:
         def outcome(verdict: Verdict) -> Outcome:
             answers = (scoring.said(member, verdict) for member in pool.members)
             return Outcome.of(
-                [*map(scoring.score, answers, (scoring.right_for(p, verdict) for p in pool.people))]
+                [
+                    *map(
+                        scoring.score,
+                        answers,
+                        (scoring.right_for(p, verdict) for p in pool.people),
+                        strict=True,
+                    )
+                ]
             )
 
         return PlanRow(trials=self.trials, **{verdict: outcome(verdict) for verdict in verdicts})

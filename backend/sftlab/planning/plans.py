@@ -112,7 +112,7 @@ class Rate(BaseModel):
     upper: float
 
     @classmethod
-    def of(cls, share: float, cases: float) -> "Rate":
+    def of(cls, share: float, cases: float) -> Rate:
         """`cases` is the number of independent ones that the share is worth, which need not be whole."""
         pull = float(ndtri(0.975)) ** 2 / cases
         centre, reach = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4) ** 0.5
@@ -127,7 +127,7 @@ class Outcome(BaseModel):
     wrong: Rate
 
     @classmethod
-    def of(cls, scores: list[bool | None], cases: float | None = None) -> "Outcome":
+    def of(cls, scores: list[bool | None], cases: float | None = None) -> Outcome:
         """From whether each verdict was right, with None for an inconclusive one."""
         right, wrong = (Rate.of(scores.count(s) / len(scores), cases or len(scores)) for s in (True, False))
         return cls(right=right, wrong=wrong)
@@ -217,7 +217,7 @@ class Plan(BaseModel):
         return self.population.race_excess if self.population else None
 
     @classmethod
-    def loads(cls, data: bytes) -> "Plan":
+    def loads(cls, data: bytes) -> Plan:
         """Version 1 kept its remarks as sentences."""
         stored = json.loads(data)
         if stored["version"] == 1:

@@ -121,7 +121,7 @@ def real_part(misfits: Sequence[Array]) -> float:
     for draws in misfits:
         misfit, covariance = draws.mean(axis=0), np.cov(draws.T)
         squares += misfit @ misfit
-        noise += covariance.trace()
+        noise += float(covariance.trace())
         variance += 2 * (covariance**2).sum()
     return beyond_noise(squares / noise, 2 * noise**2 / variance) if misfits else 0.0
 
@@ -148,7 +148,8 @@ def obeying(
         return _misfit(architecture, t, cdf * share, span, real)
 
     for _ in range(_STEPS):
-        now, variance, slope = misfit(cdf), cdf * (1 - cdf) + 1e-9, -_SIGNS
+        now, variance = misfit(cdf), cdf * (1 - cdf) + 1e-9
+        slope: Array = -_SIGNS
         # The law of serial AND ties each time to all the earlier ones, and has no slope at one alone.
         if architecture != "serial_and":
             nudge = np.where(cdf < 0.5, 1e-6, -1e-6)

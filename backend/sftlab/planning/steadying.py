@@ -32,7 +32,7 @@ class LogCapacity:
     variance: Array
 
     @classmethod
-    def of(cls, observed: Observed, fitted: Fitted, function: str) -> "LogCapacity":
+    def of(cls, observed: Observed, fitted: Fitted, function: str) -> LogCapacity:
         every = [term for term in observed.terms if term.function == function]
         terms = [term for term in every if term.cell != POOLED] or every
         reading = observed.readings(function)[0]

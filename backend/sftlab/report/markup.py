@@ -78,7 +78,7 @@ def html_prose(text: str) -> Markup:
     return Markup(_STATISTIC.sub(r"<i>\1</i>", str(escape(text))))
 
 
-def environment(manual: str | None) -> "Environment":
+def environment(manual: str | None) -> Environment:
     """The frontend's templates, with all text escaped. Their `help` links to the manual at this address.
 
     What is read with no server behind it has no such address, and gets no link.
@@ -100,7 +100,7 @@ def environment(manual: str | None) -> "Environment":
 
 
 @cache
-def _templates(manual: str | None) -> "Environment":
+def _templates(manual: str | None) -> Environment:
     templates = environment(manual)
     templates.filters |= {"header": html_header, "prose": html_prose, "capital": notation.capital}
     templates.globals["w"] = notation

@@ -18,7 +18,7 @@ _QUEUE = "sftlab"
 log = logging.getLogger(__name__)
 
 
-def celery_app(url: str) -> "Celery":
+def celery_app(url: str) -> Celery:
     from celery import Celery
     from kombu.common import Broadcast
 
@@ -48,7 +48,7 @@ class Broker:
         self._sender = ThreadPoolExecutor(1, "broker")
 
     @cached_property
-    def _app(self) -> "Celery":
+    def _app(self) -> Celery:
         return celery_app(self._url or "")
 
     def _send(self) -> None:

@@ -17,7 +17,7 @@ from sftlab.data.design import FILE, Design, Text
 from sftlab.data.mapping import columns
 from sftlab.data.rows import Rows
 from sftlab.errors import InputError
-from sftlab.validation import Checked, sentences
+from sftlab.validation import sentences
 
 Path = tuple[str | int, ...]
 Error = Mapping[str, Any]
@@ -39,7 +39,7 @@ class Held(BaseModel):
     faults: list[Fault]
 
 
-def sift(model: type[Checked], entries: dict[str, Any]) -> tuple[Checked, list[Held]]:
+def sift[Checked: BaseModel](model: type[Checked], entries: dict[str, Any]) -> tuple[Checked, list[Held]]:
     """Take entries out until the rest is valid."""
     entries = deepcopy(entries)
     held: list[Held] = []

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, literal, select
 from sqlalchemy.exc import IntegrityError
@@ -18,8 +17,6 @@ from sftlab.store.models import OWNER_ID, Job, State, User
 
 MAX_NAME = 200
 
-AnyJob = TypeVar("AnyJob", bound=Job)
-
 
 @dataclass(frozen=True)
 class Idempotency:
@@ -29,7 +26,7 @@ class Idempotency:
     fingerprint: str
 
     @classmethod
-    def of(cls, key: str | None, parts: Iterable[bytes | str]) -> "Idempotency | None":
+    def of(cls, key: str | None, parts: Iterable[bytes | str]) -> Idempotency | None:
         if key is None:
             return None
         whole = hashlib.sha256()
@@ -38,7 +35,9 @@ class Idempotency:
         return cls(key, whole.hexdigest())
 
 
-def repeated(db: Session, kind: type[AnyJob], user: User, idempotency: Idempotency | None) -> AnyJob | None:
+def repeated[AnyJob: Job](
+    db: Session, kind: type[AnyJob], user: User, idempotency: Idempotency | None
+) -> AnyJob | None:
     """The job that this very request made before, if any."""
     job = idempotency and db.scalar(select(Job).filter_by(owner_id=user.id, idempotency_key=idempotency.key))
     if not idempotency or not job:
@@ -52,7 +51,7 @@ def _index(job: Job) -> None:
     job.search_text = f"{job.name}\n{job.notes or ''}".casefold()
 
 
-def add(
+def add[AnyJob: Job](
     db: Session, job: AnyJob, contents: dict[str, bytes], idempotency: Idempotency | None = None
 ) -> AnyJob:
     """Store a job with its blobs, together with whatever else the session has pending."""
@@ -82,14 +81,14 @@ def _visible(user_id: ColumnElement[str]) -> ColumnElement[bool]:
 _BY_ID = select(with_polymorphic(Job, "*")).where(Job.id == bindparam("job"), _visible(bindparam("user")))
 
 
-def find(db: Session, kind: type[AnyJob], user: User, job_id: str) -> AnyJob:
+def find[AnyJob: Job](db: Session, kind: type[AnyJob], user: User, job_id: str) -> AnyJob:
     job = db.scalar(_BY_ID, {"job": job_id, "user": user.id})
     if isinstance(job, kind):
         return job
     raise NotFound("There is nothing at this address, or it has not been shared with you.")
 
 
-def search(
+def search[AnyJob: Job](
     db: Session,
     kind: type[AnyJob],
     user: User,

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
@@ -13,7 +13,6 @@ from sftlab.services.refusals import Conflict
 from sftlab.store import blobs
 from sftlab.store.models import AnalysisJob
 
-Value = TypeVar("Value")
 _Key = tuple[str, str, int, Hashable]
 
 # What an entry is taken to weigh when it is neither a result nor text.
@@ -87,7 +86,7 @@ class ResultCache:
             lambda: redaction.redacted(self.result(db, analysis), trials=trials, names=names),
         )
 
-    def cached(self, analysis: AnalysisJob, name: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached[Value](self, analysis: AnalysisJob, name: Hashable, compute: Callable[[], Value]) -> Value:
         return self._part(_key(analysis, name), compute)
 
     def forget(self, analysis_id: str) -> None:

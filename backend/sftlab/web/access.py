@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Query, Request, Response, Security
 from fastapi.security import HTTPBearer
@@ -22,8 +22,6 @@ from sftlab.store.database import Sessions
 from sftlab.store.models import AnalysisJob, Share, User
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -227,7 +225,7 @@ class Viewing:
         kept = {"trials": self.can_see_trials, "names": names and self.can_see_names}
         return self.cache.redacted(self.db, self.analysis, **kept)
 
-    def cached(self, name: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached[Value](self, name: Hashable, compute: Callable[[], Value]) -> Value:
         """Something computed from `result` alone, kept for the next viewer with the same rights."""
         return self.cache.cached(self.analysis, (name, self.can_see_trials, self.can_see_names), compute)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
@@ -25,8 +25,6 @@ IdempotencyKey = Annotated[
     Header(max_length=200, description="Repeating a request under the same key gives the first one's job."),
 ]
 
-Item = TypeVar("Item")
-
 
 class Input(BaseModel):
     """A request body, in which a misspelt field is an error."""
@@ -43,7 +41,7 @@ class Window:
 Paging = Annotated[Window, Depends()]
 
 
-class Paged(BaseModel, Generic[Item]):
+class Paged[Item](BaseModel):
     items: list[Item]
     total: int
     limit: int

@@ -104,7 +104,7 @@ class Child:
         """The next message; its kind is `none` if there was none in time, and `lost` if the process died."""
         try:
             return self._pipe.recv() if self._pipe.poll(timeout) else ("none", None)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return "lost", None
 
     def __exit__(self, *failure: object) -> None:

@@ -90,9 +90,7 @@ def _posterior(measure: Measure, layout: Layout, rng: Generator) -> _Posterior |
         return _Posterior(layout, found.coefficients, lambda odds: prevalence.share(odds, found.sds[:, 0]))
     strata = [layout.across_cells(term) for term in terms_of(layout.within)]
     draws = mixed_model.fit(values, second, layout.matrix, strata, rng).coefficients
-    return _Posterior(
-        layout, draws, (lambda x: np.exp(x.clip(max=700))) if measure.name == "capacity" else np.asarray
-    )
+    return _Posterior(layout, draws, measure.back)
 
 
 def _contrasts(

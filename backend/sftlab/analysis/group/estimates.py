@@ -23,19 +23,13 @@ from sftlab.analysis.records.findings import (
 )
 from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.core.architectures import CANDIDATES
-from sftlab.core.cells import Array
-
-
-def _exp(log: Array) -> Array:
-    return np.exp(log.clip(max=700))
 
 
 def _population(measure: measures.Measure | None, rng: Generator) -> Population | None:
     if measure is None or len(measure.values) < MIN_PARTICIPANTS:
         return None
     value, error = np.transpose(list(measure.values.values()))
-    back = _exp if measure.name == "capacity" else np.asarray
-    mean, new = (Estimate.of(draws, back) for draws in population_draws(value, error, rng))
+    mean, new = (Estimate.of(draws, measure.back) for draws in population_draws(value, error, rng))
     return Population(participants=len(value), mean=mean, new_participant=new)
 
 
@@ -60,7 +54,7 @@ def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity |
     said = set()
     for found in verdicts.by_reading(people):
         value, error = np.array([measures.as_normal(each.summary, log=True) for each in found]).T
-        mean = _exp(population_draws(value, error, rng)[0])
+        mean = np.exp(population_draws(value, error, rng)[0].clip(max=700))
         said.add(verdicts.capacity([each.verdict for each in found], value, error, mean))
     return said.pop() if len(said) == 1 else None
 

@@ -24,6 +24,10 @@ class Measure(NamedTuple):
     name: str
     values: dict[Key, tuple[float, float]]
 
+    def back(self, draws: Array) -> Array:
+        """From the scale of the values to the measure's own."""
+        return np.exp(draws.clip(max=700)) if self.name == "capacity" else draws
+
 
 def as_normal(estimate: Estimate, log: bool = False) -> tuple[float, float]:
     """The value and its standard error, on the scale on which the posterior is about normal."""

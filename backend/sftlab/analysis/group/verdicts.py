@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import chdtr, logit, softmax
@@ -22,10 +21,8 @@ DIFFER = 0.99
 MINORITY = 0.2
 """A capacity verdict counts against another if it holds for this share of people, and for at least two."""
 
-Own = TypeVar("Own")
 
-
-def by_reading(people: Sequence[Sequence[Own]]) -> list[list[Own]]:
+def by_reading[Own](people: Sequence[Sequence[Own]]) -> list[list[Own]]:
     """Everyone's under each reading of the errors. For someone who made none, one reading stands for all."""
     return [[own[min(i, len(own) - 1)] for own in people] for i in range(max(map(len, people)))]
 

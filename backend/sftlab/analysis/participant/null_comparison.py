@@ -129,10 +129,10 @@ def _row(full: Array, null: Array) -> dict[str, float]:
     for i, name in enumerate(_CRITERIA):
         difference = null[:, i] - full[:, i]
         row |= {
-            f"{name}_full": full[:, i].sum(),
-            f"{name}_null": null[:, i].sum(),
-            f"{name}_difference": difference.sum(),
-            f"{name}_se": np.sqrt(len(difference) * difference.var(ddof=1)),
+            f"{name}_full": float(full[:, i].sum()),
+            f"{name}_null": float(null[:, i].sum()),
+            f"{name}_difference": float(difference.sum()),
+            f"{name}_se": float(np.sqrt(len(difference) * difference.var(ddof=1))),
         }
     return row | {"pareto_k": np.fmax.reduce(np.concatenate([full[:, 2], null[:, 2]]))}
 

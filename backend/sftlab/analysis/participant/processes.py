@@ -79,7 +79,7 @@ class Comparison:
     @classmethod
     def of(
         cls, observed: Observed, accumulator: Accumulator, rule: NamingRule, prior_scale: float = 1
-    ) -> "Comparison | None":
+    ) -> Comparison | None:
         """None if the RTs hardly vary."""
         cells, family = modelled_cells(observed), FAMILIES[accumulator]
         if not (counts := count(cells)):

@@ -47,7 +47,7 @@ class Race:
     estimates: Estimates
 
     @classmethod
-    def of(cls, observed: Observed) -> "Race | None":
+    def of(cls, observed: Observed) -> Race | None:
         cells = {cell: each for cell, each in observed.cells.items() if len(each.rt) >= MIN_TRIALS}
         heard = [c for c, each in cells.items() if len(singles_of(c)) < 2 or each.correct.sum() >= MIN_TRIALS]
         if observed.rule not in ("or", None) or not (pools := capacity_pools(heard).get(POOLED)):

@@ -67,7 +67,7 @@ class Layout:
     dropped: list[Remark]
 
     @classmethod
-    def of(cls, rows: Sequence[Row], people: People) -> "Layout":
+    def of(cls, rows: Sequence[Row], people: People) -> Layout:
         subjects, dropped = _described(list(dict.fromkeys(name for name, _ in rows)), people)
         number = {name: i for i, name in enumerate(subjects)}
         kept = [row for row in rows if row[0] in number]
@@ -108,7 +108,7 @@ class Layout:
         return [len(self.factors[name]) for name in self.within]
 
     @cached_property
-    def of_subjects(self) -> "Layout":
+    def of_subjects(self) -> Layout:
         """The part between participants alone."""
         return replace(self, within=[], place=[(i, 0) for i in range(len(self.subjects))])
 

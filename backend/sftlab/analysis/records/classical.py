@@ -48,7 +48,7 @@ class Statistic(_Record):
     variant: Literal["weighted", "unweighted", "sft"] | None = None
 
     @classmethod
-    def z(cls, function: str) -> "Statistic":
+    def z(cls, function: str) -> Statistic:
         return cls(test="z", function=function)
 
     @property
@@ -89,7 +89,7 @@ class Levels(_Record):
     sic: float
 
     @classmethod
-    def of(cls, alpha: float, sic: float | None = None) -> "Levels":
+    def of(cls, alpha: float, sic: float | None = None) -> Levels:
         return cls(alpha=alpha, sic=sic or alpha)
 
 

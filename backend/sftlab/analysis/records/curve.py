@@ -24,7 +24,7 @@ class Curve:
     lower: Array | None = None
     upper: Array | None = None
 
-    def thinned(self, step: int) -> "Curve":
+    def thinned(self, step: int) -> Curve:
         """At every `step`-th time, in arrays of its own."""
         lower, upper = (each if each is None else each[::step].copy() for each in (self.lower, self.upper))
         return Curve(

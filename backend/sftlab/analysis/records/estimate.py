@@ -18,6 +18,6 @@ class Estimate(BaseModel):
     upper: float
 
     @classmethod
-    def of(cls, draws: Array, transform: Callable[[Array], Array] = np.asarray) -> "Estimate":
+    def of(cls, draws: Array, transform: Callable[[Array], Array] = np.asarray) -> Estimate:
         median, lower, upper = transform(np.quantile(draws, QUANTILES)).tolist()
         return cls(median=median, lower=lower, upper=upper)

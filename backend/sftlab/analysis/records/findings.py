@@ -1,7 +1,7 @@
 """What an analysis concludes. Times are in the input's unit, and intervals are central 95% ones."""
 
 from collections.abc import Iterable
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -181,10 +181,7 @@ class Findings(BaseModel):
     contrasts: list[ConditionContrast] = []
 
 
-AnyFinding = TypeVar("AnyFinding", bound=Finding)
-
-
-def by_condition(findings: Iterable[AnyFinding]) -> dict[str, list[AnyFinding]]:
+def by_condition[AnyFinding: Finding](findings: Iterable[AnyFinding]) -> dict[str, list[AnyFinding]]:
     people: dict[str, list[AnyFinding]] = {}
     for found in findings:
         people.setdefault(found.condition, []).append(found)

@@ -20,7 +20,7 @@ class Provenance(BaseModel):
     versions: dict[str, str]
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Provenance":
+    def of(cls, dataset: Dataset) -> Provenance:
         digest = hashlib.sha256(dataset.unit.encode())
         for key, cells in dataset.groups.items():
             for cell, sample in cells.items():
@@ -30,6 +30,6 @@ class Provenance(BaseModel):
         versions |= {name: version(name) for name in ("numpy", "scipy", "pandas")}
         return cls(created=datetime.now(UTC), input_sha256=digest.hexdigest(), versions=versions)
 
-    def with_stan(self) -> "Provenance":
+    def with_stan(self) -> Provenance:
         stan = {"cmdstanpy": version("cmdstanpy"), "cmdstan": toolchain.cmdstan_version()}
         return self.model_copy(update={"versions": self.versions | stan})

@@ -121,7 +121,7 @@ class BlurredResult(Result):
     """Its `dataset` still has true RTs, for their means, so it must never be made into a bundle."""
 
     @classmethod
-    def of(cls, result: Result) -> "BlurredResult":
+    def of(cls, result: Result) -> BlurredResult:
         records = {"findings": deepcopy(result.findings), "classical": deepcopy(result.classical)}
         _coarsen(list(records.values()), result.dataset)
         return cls(**_parts(result, dataset=_without_tiny_cells(result.dataset), **records))

@@ -22,7 +22,7 @@ class Extremes:
     trials: float
 
     @classmethod
-    def of(cls, cells: Cells, posterior: Mapping[Cell, Distribution]) -> "Extremes":
+    def of(cls, cells: Cells, posterior: Mapping[Cell, Distribution]) -> Extremes:
         _, curve = sic_draws(cells, posterior)
         trials = 1 / sum(1 / float((cells[cell].correct | cells[cell].timeout).sum()) for cell in SIC_CELLS)
         return cls(*sic_extremes(curve), trials)

@@ -24,5 +24,5 @@ def model_waic(result: Result, posterior: Posterior) -> pd.Series:
         pointwise = partial(MODELS[posterior.model].pointwise, posterior, i, criterion=waic)
         sample = result.observed(*place.owner).to_fit[place.cell]
         own = deviance(pointwise, sample, result.options.errors, PER_SECOND[result.dataset.unit])
-        totals[place.owner] = totals.get(place.owner, 0) + own.sum()
+        totals[place.owner] = totals.get(place.owner, 0) + float(own.sum())
     return pd.Series(totals, name="waic_model").rename_axis(Key._fields)

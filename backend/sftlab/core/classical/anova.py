@@ -3,15 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, reduce
 from itertools import combinations
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import helmert
 from scipy.special import fdtrc
 
 from sftlab.core.cells import Array
-
-Factor = TypeVar("Factor")
 
 
 class FTest(NamedTuple):
@@ -31,7 +29,7 @@ def coding(levels: int) -> Array:
     return helmert(levels).T * np.sqrt(levels)
 
 
-def terms_of(factors: Sequence[Factor]) -> Iterator[tuple[Factor, ...]]:
+def terms_of[Factor](factors: Sequence[Factor]) -> Iterator[tuple[Factor, ...]]:
     """The grand mean, the main effects, then the interactions."""
     for order in range(len(factors) + 1):
         yield from combinations(factors, order)

@@ -109,7 +109,7 @@ class Empirical(Distribution):
     weights: Array | float = 1.0
 
     @classmethod
-    def of(cls, samples: Sequence[Sample], weights: Sequence[float] | None = None) -> "Empirical":
+    def of(cls, samples: Sequence[Sample], weights: Sequence[float] | None = None) -> Empirical:
         """Pool samples, each trial having its sample's weight."""
         times, slots = _slots(samples, np.concatenate([sample.rt for sample in samples]))
         if weights is None:
@@ -121,7 +121,7 @@ class Empirical(Distribution):
     @classmethod
     def resampled(
         cls, samples: Sequence[Sample], weights: Sequence[float] | None, t: Array, count: int, rng: Generator
-    ) -> "Empirical":
+    ) -> Empirical:
         """`count` bootstrap resamples within each sample, good for reading at the times `t` only.
 
         Trials between neighbouring times are treated as tied, so the cost does not grow with their number.

@@ -36,6 +36,6 @@ def exceedance(t: Array, draws: Array, estimate: Array, resolution: float, level
     probability = np.mean(errors < heights.max())
     clear = t[heights > np.quantile(errors, level, method="inverted_cdf")]
     start, end = clear[[0, -1]] if len(clear) else (np.nan, np.nan)
-    lower, upper = np.quantile(np.trapezoid(np.maximum(draws, 0), t), [0.025, 0.975])
+    lower, upper = np.quantile(np.asarray(np.trapezoid(np.maximum(draws, 0), t), float), [0.025, 0.975])
     area = np.trapezoid(np.maximum(estimate, 0), t)
     return Exceedance(*map(float, (probability, area, lower, upper, start, end)))

@@ -41,10 +41,10 @@ class System:
     def experiment(self, trials: int, rng: Generator) -> dict[Cell, Sample]:
         return {cell: Sample.of(self.sample(cell, trials, rng)) for cell in self.cells}
 
-    def map(self, change: Callable[[Cell, Process], Process]) -> "System":
+    def map(self, change: Callable[[Cell, Process], Process]) -> System:
         return System({cell: change(cell, process) for cell, process in self.cells.items()}, self.rule)
 
-    def after(self, base: Process) -> "System":
+    def after(self, base: Process) -> System:
         """The same with time for encoding and responding added to each trial."""
         return self.map(lambda _, process: Sum(process, base))
 

@@ -35,6 +35,6 @@ def _high_is_slower(cells: dict[Cell, Sample], channel: int) -> bool:
         low = (*cell[:channel], 1, *cell[channel + 1 :])
         if cell[channel] == 2 and low in cells:
             high_rt, low_rt = np.log(cells[cell].correct_rt), np.log(cells[low].correct_rt)
-            excess += high_rt.mean() - low_rt.mean()
-            variance += high_rt.var() / len(high_rt) + low_rt.var() / len(low_rt)
+            excess += float(high_rt.mean() - low_rt.mean())
+            variance += float(high_rt.var() / len(high_rt) + low_rt.var() / len(low_rt))
     return bool(excess > 2 * np.sqrt(variance))

@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,6 @@ from sftlab.data.mapping.standard import LEVEL_CODES, OUTCOME_CODES
 from sftlab.data.rows import PART, Codes, Column, Mask, Rows
 from sftlab.errors import InputError, Problem
 
-Meaning = TypeVar("Meaning")
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -74,7 +72,7 @@ def label(rows: Rows, source: Label) -> Column:
     return column.recode([source.values.get(v, v).strip() for v in column.texts]) if source.values else column
 
 
-def _look_up(
+def _look_up[Meaning](
     column: Column, given: Mapping[str, Meaning], known: Mapping[str, Meaning]
 ) -> list[Meaning | None]:
     loose = {**known, **{key(value): meaning for value, meaning in given.items()}}

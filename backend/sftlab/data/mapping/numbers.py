@@ -93,10 +93,10 @@ def _grouped(text: pa.Array, mark: str, milliseconds: bool) -> Mask:
     if not doubtful.any() or (matches(text, rf"^-?\d*[{mark}]\d+$") & ~grouped).any():
         return grouped & ~doubtful
     values = _floats(text)
-    typical, certain = np.median(np.abs(values[doubtful])), values[~grouped & (values > 0)]
+    typical, certain = float(np.median(np.abs(values[doubtful]))), values[~grouped & (values > 0)]
     if len(certain) >= 3:
-        thousands = np.median(certain) / typical > np.sqrt(1000)
+        thousands = bool(np.median(certain) / typical > np.sqrt(1000))
     else:
         # With nothing to compare, both readings are the same time: 1.234 s or 1,234 ms.
-        thousands = (grouped & ~doubtful).any() or (milliseconds and typical < 100)
+        thousands = bool((grouped & ~doubtful).any()) or (milliseconds and typical < 100)
     return grouped if thousands else grouped & ~doubtful

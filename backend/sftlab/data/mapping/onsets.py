@@ -59,7 +59,7 @@ def read_onsets(ledger: Ledger, source: Asynchrony | None, levels: list[Codes]) 
     column = columns.text(ledger.rows, source)
     if source.values:
         meanings = {numbers.key(code): value for code, value in source.values.items()}
-        values = np.array([meanings.get(numbers.key(code), np.nan) for code in column.texts])
+        values: Array = np.array([meanings.get(numbers.key(code), np.nan) for code in column.texts])
     else:
         values = numbers.parse(column.values)
     written = np.where(np.all(levels, axis=0), values[column.codes], 0)

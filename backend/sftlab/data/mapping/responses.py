@@ -36,17 +36,17 @@ class Responses:
     def ms(self) -> Array:
         return in_ms(self.rt, self.unit)
 
-    def censored_at(self, ms: Array) -> "Responses":
+    def censored_at(self, ms: Array) -> Responses:
         """The same with each row's clock stopped at its limit, in milliseconds."""
         late = self.ms > ms
         rt = np.where(late, ms / (1000 / PER_SECOND[self.unit]), self.rt)
         return replace(self, rt=rt, timeout=self.timeout | (late & self.correct))
 
-    def raised_to(self, ms: Array) -> "Responses":
+    def raised_to(self, ms: Array) -> Responses:
         """The same with no RT below its row's limit, in milliseconds."""
         return replace(self, rt=np.where(self.ms < ms, ms / (1000 / PER_SECOND[self.unit]), self.rt))
 
-    def lasting(self, kept: Mask, group: Codes) -> "Responses":
+    def lasting(self, kept: Mask, group: Codes) -> Responses:
         """A timeout of unknown length is taken to have outlasted the kept trials of its group."""
         if not (unknown := self.timeout & ~(self.rt > 0)).any():
             return self

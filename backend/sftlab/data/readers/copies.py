@@ -47,7 +47,7 @@ def find_copies(rows: np.ndarray, sizes: Sequence[int]) -> tuple[Mask, dict[int,
             is_prior = (sizes[other], -other) > (sizes[part], -part)
             if other == part or (place == starts.get(other) and not is_prior):
                 continue
-            length = min(sizes[part], ends[other] - place)
+            length = min(int(sizes[part]), int(ends[other] - place))
             same = rows[start : start + length] == rows[place : place + length]
             length = length if same.all() else int(same.argmin())
             if length >= RUN and length > longest:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import AnyStr, Generic
+from typing import AnyStr
 
 import chardet
 
@@ -25,7 +25,7 @@ from sftlab.wording import listing, quoted
 
 
 @dataclass(frozen=True)
-class Format(Generic[AnyStr]):
+class Format[AnyStr: (bytes, str)]:
     """`start` is a regular expression for how such a file begins; `endings` are those of its usual names."""
 
     name: str

@@ -50,7 +50,7 @@ class IsolatedReader:
                         )
                         raise limits.LimitError([Problem(cause, _AS_CSV)])
                 refusal, found = answer.result()
-            except (EOFError, OSError, pickle.UnpicklingError, psutil.Error):
+            except EOFError, OSError, pickle.UnpicklingError, psutil.Error:
                 self._stop()
                 cause = "The file is damaged, or too large for this computer's memory."
                 raise InputError([Problem(cause, _AS_CSV)]) from None

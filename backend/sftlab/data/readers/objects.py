@@ -30,7 +30,7 @@ def _column(values: pd.Series) -> pa.Array:
         if pa.types.is_floating(column.type) and pc.all(pc.equal(pc.floor(column), column)).as_py():
             column = column.cast(pa.int64())
         return column.cast(pa.string())
-    except (pa.ArrowException, TypeError, OverflowError):
+    except pa.ArrowException, TypeError, OverflowError:
         return pa.array(
             [text(value) for value in values.astype(object).where(values.notna(), None)], pa.string()
         )

@@ -118,7 +118,7 @@ def read_participant_table(source: Upload | pd.DataFrame) -> ParticipantTable:
             for place in np.flatnonzero(is_word).tolist():
                 cause = f"{title} is {quoted(texts[place])}, which is not a number as in the other rows."
                 problems.append(grid.problem(place, cause, "Correct it, or leave the cell empty."))
-        if why := _why_unused(own, is_factor):
+        if why := _why_unused(own, bool(is_factor)):
             table.unused |= {title: why} if any(texts) else {}
         elif is_factor:
             table.factors[title] = own

@@ -34,7 +34,7 @@ class RawTable:
     hidden: bool = False
 
     @classmethod
-    def of(cls, names: Iterable[str], columns: Sequence[pa.Array], sheet: str = "") -> "RawTable":
+    def of(cls, names: Iterable[str], columns: Sequence[pa.Array], sheet: str = "") -> RawTable:
         """A table from a format that names its columns, less its empty rows."""
         columns = [trim(column) for column in columns]
         kept = filled(columns) > 0
@@ -56,7 +56,7 @@ def text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float | np.floating):
-        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
+        return "" if value != value else str(int(value)) if float(value).is_integer() else str(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, CellError):

@@ -1,7 +1,6 @@
 """What a hazard model has to provide."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +13,8 @@ from sftlab.models.hazard.options import FitOptions
 from sftlab.models.hazard.posterior import Posterior
 from sftlab.progress import Progress
 
-Own = TypeVar("Own", bound=FitOptions)
 
-
-class Model(ABC, Generic[Own]):
+class Model[Own: FitOptions](ABC):
     """Times are in seconds. `options` are added to those of an analysis.
 
     A model that `reports_waic` is always compared with the null model, and its own WAIC is given too.

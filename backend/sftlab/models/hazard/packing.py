@@ -32,7 +32,7 @@ class Packed:
     axes: Array
 
     @classmethod
-    def of(cls, draws: Array) -> "Packed":
+    def of(cls, draws: Array) -> Packed:
         chains, length, cells = draws.shape[:3]
         values = draws.reshape(chains * length, cells, -1).swapaxes(0, 1).astype(float)
         mean = values.mean(axis=1)

@@ -58,12 +58,12 @@ class Counts:
         """Shape (cells, 1)."""
         return self.observed.sum(axis=1, keepdims=True)
 
-    def first(self, cells: int) -> "Counts":
+    def first(self, cells: int) -> Counts:
         """Those of the first few cells, in the same bins."""
         parts = {name: getattr(self, name)[:cells] for name in ("cells", "observed", "binning", "responded")}
         return replace(self, **parts)
 
-    def at_most(self, trials: int) -> "Counts":
+    def at_most(self, trials: int) -> Counts:
         """With each larger cell scaled down to this many trials."""
         share = np.minimum(trials / self.trials, 1)
         return self if share.min() == 1 else replace(self, observed=self.observed * share)

@@ -42,7 +42,7 @@ class Fit:
     information: Array
 
     @classmethod
-    def at(cls, likelihood: Likelihood, point: Array) -> "Fit":
+    def at(cls, likelihood: Likelihood, point: Array) -> Fit:
         counts, terms = likelihood.counts, likelihood.terms
         chances, slopes = likelihood.with_slopes(point)
         slopes = slopes.swapaxes(0, 1).reshape(len(point), -1) * terms.sd[:, None]
@@ -92,7 +92,7 @@ def _climb(likelihood: Likelihood, start: Mapping[str, float], best: float, know
     The search is given up if it heads for a mode that is `known`.
     """
     terms, damping = likelihood.terms, 3.0
-    here = Fit.at(likelihood, np.array(list(map(start.get, terms.names, terms.mean))))
+    here = Fit.at(likelihood, np.array(list(map(start.get, terms.names, terms.mean, strict=True))))
     for _ in range(_MOST_STEPS):
         step = np.linalg.solve(here.information + damping * np.eye(len(terms.sd)), here.score)
         promised = float(step @ (here.score + damping * step)) / 2

@@ -42,7 +42,7 @@ class Schedule:
     whitened: bool = False
     max_depth: int = 10
 
-    def after(self, failed: Diagnostics) -> "Schedule":
+    def after(self, failed: Diagnostics) -> Schedule:
         """Smaller steps if any diverged, and longer chains if they mixed too slowly."""
         if failed.attempts == 1 and not failed.divergences and (failed.min_ess_bulk or 0) >= MIN_ESS:
             # The largest of many R-hats passes its limit by chance, and a little more length cures that.
@@ -71,7 +71,7 @@ class Run:
 
 
 @cache
-def _model(path: Path) -> "CmdStanModel":
+def _model(path: Path) -> CmdStanModel:
     from cmdstanpy import CmdStanModel
 
     # Its log repeats what the diagnostics report.
@@ -95,7 +95,7 @@ def _read(files: Sequence[str], names: Sequence[str], thin: int) -> tuple[dict[s
         wanted = [i for i, column in enumerate(columns) if column[0] in names]
         tables.append(np.loadtxt(rows[::thin], np.float32, delimiter=",", usecols=wanted))
     table = np.stack(tables)
-    draws = {}
+    draws: dict[str, Array] = {}
     for name in names:
         places = [place for place, i in enumerate(wanted) if columns[i][0] == name]
         shape = tuple(map(int, columns[wanted[places[-1]]][1:]))

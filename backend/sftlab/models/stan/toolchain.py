@@ -99,7 +99,7 @@ def _system_headers() -> dict[str, str]:
         return {}
     try:
         found = subprocess.run(["xcrun", "--show-sdk-path"], capture_output=True, text=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         raise SftlabError(
             "Stan needs Apple's command line tools. Install them with `xcode-select --install`, and try "
             f"again. {_WITHOUT_STAN}"

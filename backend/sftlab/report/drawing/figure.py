@@ -122,7 +122,7 @@ def y_limits(series: list[Series], baseline: float | None, *, unstable: bool = F
     values = finite(lines, *(s.lower for s in series), *(s.upper for s in series))
     if not len(lines):
         return 0.0, 1.0
-    low, high = values.min(), values.max()
+    low, high = float(values.min()), float(values.max())
     if unstable:
         ordered = np.sort(lines)
         bottom, top = ordered[len(ordered) // 8], ordered[-1 - len(ordered) // 8]

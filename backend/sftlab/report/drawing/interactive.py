@@ -178,7 +178,7 @@ def for_page(figure: Figure) -> Json:
     return words | {"legend": legend, "plots": plots, "columns": columns}
 
 
-def for_notebook(figure: Figure) -> "PlotlyFigure":
+def for_notebook(figure: Figure) -> PlotlyFigure:
     from sftlab.report.drawing.notebook import PrivateFigure
 
     return PrivateFigure(draw(figure), layout_template="none")

@@ -40,7 +40,7 @@ def _characters(family: str) -> frozenset[int]:
     entry = _installed()[family]
     try:
         return frozenset(FT2Font(entry.fname, face_index=entry.index).get_charmap())
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return frozenset()
 
 

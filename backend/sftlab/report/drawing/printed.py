@@ -79,7 +79,7 @@ class Paper(BaseModel):
     dpi: int = Field(300, ge=72, le=600, description="The resolution of a PNG file.")
 
 
-def _plot(axes: "Axes", series: Series, grey: int | None) -> "Artist":
+def _plot(axes: Axes, series: Series, grey: int | None) -> Artist:
     """`grey` is the series' place in the legend, which gives its look when there is no colour."""
     colour, dash, marker = series.colour, _DASHES[series.dash], "o"
     if grey is not None:
@@ -105,7 +105,7 @@ def _plot(axes: "Axes", series: Series, grey: int | None) -> "Artist":
     return axes.plot(series.x, series.y, color=colour, linestyle=dash, **look)[0]  # type: ignore[arg-type]
 
 
-def _frame(axes: "Axes", panel: Panel, grey: bool, room: float, height: float) -> None:
+def _frame(axes: Axes, panel: Panel, grey: bool, room: float, height: float) -> None:
     colour = _GREYS[1] if grey else MUTED
     if panel.baseline is not None:
         axes.axhline(panel.baseline, color=colour, linewidth=0.5, zorder=0)
@@ -126,7 +126,7 @@ def _texts(figure: Figure) -> Iterator[str]:
         yield from (panel.title, panel.x_title, panel.y_title, *panel.ticks, *(panel.place or ()))
 
 
-def _name_ticks(axes: "Axes", panel: Panel, room: float, letters: "Lettering") -> None:
+def _name_ticks(axes: Axes, panel: Panel, room: float, letters: Lettering) -> None:
     """Level if every name fits on two lines without a word being broken, and otherwise upright."""
     named = {place: letters.printable(tick) for place, tick in enumerate(panel.ticks) if tick}
     each = room / len(panel.ticks) if len(named) > 1 else room
@@ -145,7 +145,7 @@ def _name_ticks(axes: "Axes", panel: Panel, room: float, letters: "Lettering") -
 
 
 def _legend(
-    page: "matplotlib.figure.Figure", lines: dict[str, "Artist"], width: float, letters: "Lettering"
+    page: matplotlib.figure.Figure, lines: dict[str, Artist], width: float, letters: Lettering
 ) -> None:
     names = [letters.wrapped(name, _SMALL, width - 14, 3) for name in lines]
     widest = max(letters.width(name, _SMALL) for name in names)
@@ -161,7 +161,7 @@ def _legend(
         text.set_text(name)
 
 
-def _sized(page: "matplotlib.figure.Figure", rows: int, height: float) -> None:
+def _sized(page: matplotlib.figure.Figure, rows: int, height: float) -> None:
     """Make the page as tall as its text needs beside panels of this height, in mm."""
     engine = page.get_layout_engine()
     assert engine
@@ -172,8 +172,8 @@ def _sized(page: "matplotlib.figure.Figure", rows: int, height: float) -> None:
 
 
 def _page(
-    figure: Figure, sheet: Sheet, width: int, grey: bool, letters: "Lettering", note: str
-) -> "matplotlib.figure.Figure":
+    figure: Figure, sheet: Sheet, width: int, grey: bool, letters: Lettering, note: str
+) -> matplotlib.figure.Figure:
     import matplotlib.figure
 
     names, panels = [series.name for series in figure.legend()], sheet.panels
@@ -232,7 +232,7 @@ def _page(
 @contextmanager
 def _press(
     figure: Figure, file_format: Format, width: str, grey: bool
-) -> Iterator[Callable[[Sheet], "matplotlib.figure.Figure"]]:
+) -> Iterator[Callable[[Sheet], matplotlib.figure.Figure]]:
     """Gives what draws a sheet. The fonts and the style hold only within this context."""
     import matplotlib
 

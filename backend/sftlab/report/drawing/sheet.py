@@ -39,7 +39,7 @@ class Sheet:
     def panels(self) -> list[Panel]:
         return [panel for row in self.rows for panel in row if panel]
 
-    def pages(self) -> list["Sheet"]:
+    def pages(self) -> list[Sheet]:
         cuts = (slice(first, first + ROWS_ON_A_PAGE) for first in range(0, len(self.rows), ROWS_ON_A_PAGE))
         first_page = min(len(self.rows), ROWS_ON_A_PAGE)
         return [Sheet(self.rows[cut], self.row_names[cut], self.column_names, first_page) for cut in cuts]

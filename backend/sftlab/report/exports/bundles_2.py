@@ -85,7 +85,7 @@ class AsRecorded(Observed):
     """The first release knew no task and no limit, and drew each curve from the fit as it was."""
 
     @classmethod
-    def of(cls, dataset: Dataset, options: Options, found: Finding) -> "AsRecorded":
+    def of(cls, dataset: Dataset, options: Options, found: Finding) -> AsRecorded:
         return cls(dataset.groups[found.key], found.rule, errors=options.errors, seed=options.seed)
 
     @property

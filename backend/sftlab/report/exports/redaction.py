@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.blurring import RUN, BlurredResult
@@ -25,8 +24,6 @@ _SMOOTHED = (
     f"This link gives no single trials, so response times are smoothed over runs of {RUN}. Curves, bounds, "
     "D+ and D− and components can differ a little from the lab's. Verdicts and classical tests are the same."
 )
-
-Part = TypeVar("Part", bound=Text)
 
 
 def _words(text: str) -> str:
@@ -100,7 +97,7 @@ class _Names:
         named = condition and self._reads_names(condition.columns)
         return _numbered("excluded", self._absent("condition") if named else ())
 
-    def _part(self, part: Part) -> Part:
+    def _part[Part: Text](self, part: Part) -> Part:
         """A table of values repeats the text that it reads, and a pattern may spell some of it out."""
         if not self._reads_names(part.columns):
             return part

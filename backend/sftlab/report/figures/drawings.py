@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
 
 
 def _timed(result: Result, key: Key) -> bool:
-    return sum(sample.correct.sum() > 1 for sample in result.dataset.groups[key].values()) > 1
+    return sum(len(sample.correct_rt) > 1 for sample in result.dataset.groups[key].values()) > 1
 
 
 def _erred(result: Result, key: Key) -> bool:

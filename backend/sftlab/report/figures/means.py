@@ -30,7 +30,10 @@ def _of_participant(cells: Cells, outcome: Outcome, level: float) -> Points:
     known = {
         cell: values_of(each, outcome) for cell, each in cells.items() if np.isfinite(mean_of(each, outcome))
     }
-    return {cell: (own.mean(), _half_width(own.std(ddof=1), len(own), level)) for cell, own in known.items()}
+    return {
+        cell: (float(own.mean()), _half_width(float(own.std(ddof=1)), len(own), level))
+        for cell, own in known.items()
+    }
 
 
 def _of_group(people: list[Cells], outcome: Outcome, level: float) -> Points:

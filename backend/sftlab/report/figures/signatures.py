@@ -19,7 +19,7 @@ def signatures() -> dict[str, Panel]:
     for name, title in w.ARCHITECTURES.items():
         t = np.linspace(0.25, {"serial_and": 1.5, "parallel_and": 1.0}.get(name, 0.85), 48)
         curve = sic(t, *map(system(name).truth, SIC_CELLS))
-        limits = (min(1.1 * curve.min(), -0.02), max(1.1 * curve.max(), 0.02))
+        limits = (min(1.1 * float(curve.min()), -0.02), max(1.1 * float(curve.max()), 0.02))
         series = [Series("", t, curve, colour=MAIN_COLOUR)]
         panels[name] = Panel(w.capital(title), series, time_title("s"), "SIC(t)", 0, y_range=limits)
     return panels

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,10 +14,8 @@ from sftlab.report.view import Selection, TableView, View
 MOST_SHOWN = 40
 _MOST_FROM_DRAWS = 8
 
-Chosen = TypeVar("Chosen", bound=Selection)
 
-
-def _excerpt(result: Result, view: Chosen, most: int) -> tuple[Chosen, str]:
+def _excerpt[Chosen: Selection](result: Result, view: Chosen, most: int) -> tuple[Chosen, str]:
     """Participants at even steps through the list, so that no result decides who is shown."""
     keys = view.keys(result)
     if not result.is_large or len(keys) <= most:

@@ -43,7 +43,7 @@ def summary(scope: Scope) -> Table | None:
         wanted["cz"] = ("Capacity *z*", judged)
     columns = []
     for name, (header, statistics) in wanted.items():
-        found = list(map(dict.get, people, statistics))
+        found = list(map(dict.get, people, statistics, strict=True))
         if any(found):
             values = [each.value if each else None for each in found]
             columns += [
@@ -188,4 +188,9 @@ def scores(found: Fpca, unit: str) -> Table:
             *omissions.of_components(found),
         ]
     )
-    return Table("Functional PCA Scores", columns, note, list(map(Key, rows["subject"], rows["condition"])))
+    return Table(
+        "Functional PCA Scores",
+        columns,
+        note,
+        list(map(Key, rows["subject"], rows["condition"], strict=True)),
+    )

@@ -1,7 +1,6 @@
 """The tables of mean RT and accuracy."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,8 +17,6 @@ from sftlab.report.text import means as words
 from sftlab.report.text import notation as w
 from sftlab.report.text.guides import CELLS
 from sftlab.report.text.remarks import said
-
-Owner = TypeVar("Owner", bound=Key | str)
 
 CORRECTED = "Degrees of freedom that are not whole have the Greenhouse-Geisser correction."
 
@@ -42,7 +39,7 @@ def _outcomes(names: Sequence[Outcome]) -> TableColumn:
     )
 
 
-def _note(start: str, found: Mapping[Owner, Mapping[Outcome, Means]]) -> str:
+def _note[Owner: Key | str](start: str, found: Mapping[Owner, Mapping[Outcome, Means]]) -> str:
     """Each remark once, with the conditions or the number of participants that it concerns."""
     whose: dict[str, dict[str, None]] = {}
     for owner, own in found.items():
@@ -59,7 +56,9 @@ def _shortened(names: Iterable[str]) -> str:
     return "; ".join(names) if len(names) <= 4 else f"In {len(names):,} cases"
 
 
-def _anova(found: Mapping[Owner, Mapping[Outcome, Means]]) -> tuple[list[Owner], list[TableColumn]]:
+def _anova[Owner: Key | str](
+    found: Mapping[Owner, Mapping[Outcome, Means]],
+) -> tuple[list[Owner], list[TableColumn]]:
     rows = [
         (owner, name, test)
         for owner, own in found.items()
@@ -72,7 +71,7 @@ def _anova(found: Mapping[Owner, Mapping[Outcome, Means]]) -> tuple[list[Owner],
     ]
 
 
-def _comparisons(
+def _comparisons[Owner: Key | str](
     found: Mapping[Owner, Mapping[Outcome, Means]], scope: Scope
 ) -> tuple[list[Owner], list[TableColumn]]:
     rows = [

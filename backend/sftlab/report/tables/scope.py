@@ -68,6 +68,6 @@ class Scope:
         if table is None:
             return pd.DataFrame(), []
         place = {key: i for i, key in enumerate(self.keys)}
-        keys = list(map(Key, table["subject"], table["condition"]))
+        keys = list(map(Key, table["subject"], table["condition"], strict=True))
         rows = sorted((i for i, key in enumerate(keys) if key in place), key=lambda i: place[keys[i]])
         return table.iloc[rows], [keys[i] for i in rows]

@@ -121,7 +121,7 @@ class Table:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.written for column in self.shown), strict=True))
 
-    def split(self) -> dict[Key, "Table"]:
+    def split(self) -> dict[Key, Table]:
         """Each participant's own rows, for reading."""
         rows: dict[Key, list[int]] = {}
         for row, key in enumerate(self.keys):

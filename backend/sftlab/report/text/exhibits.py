@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
-
-Exhibit = TypeVar("Exhibit")
 
 
 class Heading(str):
@@ -12,7 +9,7 @@ class Heading(str):
 
 
 @dataclass
-class Exhibits(Generic[Exhibit]):
+class Exhibits[Exhibit]:
     """`find` gives None for one that the result lacks, which is then not mentioned."""
 
     word: str

@@ -240,5 +240,5 @@ class WordedPlan(Plan):
     sentences: list[str]
 
     @classmethod
-    def of(cls, plan: Plan) -> "WordedPlan":
+    def of(cls, plan: Plan) -> WordedPlan:
         return cls(**dict(plan), notes=notes(plan), sentences=sentences(plan))

@@ -13,7 +13,7 @@ from sftlab.analysis.result import Result
 from sftlab.report.exports.files import JSON
 from sftlab.report.page.result_page import ResultPage
 from sftlab.services.refusals import Forbidden
-from sftlab.web.access import Services, Value, Viewer, Viewing
+from sftlab.web.access import Services, Viewer, Viewing
 from sftlab.web.api.results import PartQuery, get_page_part
 from sftlab.web.templating import manual_address
 
@@ -29,7 +29,7 @@ class _Provisional(Viewing):
     def redacted(self, *, names: bool) -> Result:
         return self.cache.provisional(self.db, self.analysis)
 
-    def cached(self, name: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached[Value](self, name: Hashable, compute: Callable[[], Value]) -> Value:
         return super().cached(("provisional", name), compute)
 
 

@@ -55,7 +55,9 @@ def _mic(cells: Cells) -> Iterator[TestResult]:
 def _factorial(cells: Cells, correct: Cells) -> Iterator[TestResult]:
     estimates = Estimates(cells)
     if set(SIC_CELLS) <= set(cells):
-        yield from map(_result, (D_PLUS, D_MINUS), sic_tests([estimates.cell(cell) for cell in SIC_CELLS]))
+        yield from map(
+            _result, (D_PLUS, D_MINUS), sic_tests([estimates.cell(cell) for cell in SIC_CELLS]), strict=True
+        )
         yield from _mic(correct)
     pairs = [pair for pair in ORDERINGS if set(pair) <= set(cells)]
     results = [dominance_tests(*map(estimates.cell, pair)) for pair in pairs]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sftlab.core.cells import Array
 from sftlab.core.keys import Key
 from sftlab.models.hazard.paper.observer import Observer
 from sftlab.models.hazard.paper.options import PaperOptions
@@ -38,7 +39,7 @@ def hierarchies(keys: Iterable[Key]) -> list[list[Key]]:
 def stan_data(observers: Sequence[Observer], prior_scale: float) -> dict[str, object]:
     free = np.concatenate([np.arange(len(each.count)) < len(each.free) for each in observers])
     owner = np.concatenate([np.full(len(each.count), i) for i, each in enumerate(observers)])
-    count = np.concatenate([each.count for each in observers])
+    count: Array = np.concatenate([each.count for each in observers])
     exposure = np.concatenate([each.exposure for each in observers])
     exhaustive = observers[0].exhaustive
     width = np.array([each.width for each in observers])[owner] if exhaustive else np.ones_like(count)

@@ -3,14 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from sftlab.core.cells import Array
 from sftlab.models.hazard.paper.bins import Binned, padded
-
-K = TypeVar("K")
 
 
 def _log1m_exp(x: Array) -> Array:
@@ -52,7 +49,7 @@ class Observer:
         width = np.diff(self.free[0].edges)
         last = len(width) - 1
         width[last] = 2 * self.exposure[:, last].sum() / self.count[:, last].sum()
-        return padded([width], self.bins, width.min())[0]
+        return padded([width], self.bins, float(width.min()))[0]
 
     def log_hazards(self, free: Array) -> Array:
         """Those of every cell (..., C + D, J), from those of the free cells (..., C, J).
@@ -72,7 +69,7 @@ class Observer:
         return np.concatenate([free, np.log(joint)], axis=-2)
 
 
-def trimmed(observers: Mapping[K, Observer]) -> dict[K, Observer]:
+def trimmed[K](observers: Mapping[K, Observer]) -> dict[K, Observer]:
     """The same without the padding that all their cells have, which would only slow the sampler."""
     bins = max(2, *(len(cell.count) for each in observers.values() for cell in each.free))
     return {key: replace(each, bins=bins) for key, each in observers.items()}

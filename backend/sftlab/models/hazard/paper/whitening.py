@@ -35,7 +35,7 @@ def _gradient(observer: Observer, x: Array, variance: Array) -> tuple[Array, Arr
     """The gradient and Fisher information of the log-likelihood at the flattened free log hazards."""
     shape = (len(observer.free), observer.bins)
     every = observer.log_hazards(x.reshape(shape)).ravel()
-    slopes = np.eye(len(x))
+    slopes: Array = np.eye(len(x))
     if observer.joint:
         nudged = observer.log_hazards((x + _NUDGE * slopes).reshape(-1, *shape))
         slopes = (nudged.reshape(len(x), -1) - every) / _NUDGE

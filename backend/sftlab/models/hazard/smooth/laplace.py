@@ -75,7 +75,7 @@ class Hierarchy:
     given_others: Array
 
     @classmethod
-    def of(cls, likelihood: Array, population: float) -> "Hierarchy":
+    def of(cls, likelihood: Array, population: float) -> Hierarchy:
         """From each cell's marginal likelihood."""
         each = np.log(likelihood @ CELL_GIVEN_PARTICIPANT + 1e-300)
         every, before = each.sum(axis=0), _normal(population, prior.PARTICIPANT_SD)

@@ -117,4 +117,10 @@ def approximate_fit(cells: Cells, draws: int, rng: np.random.Generator) -> dict[
     data = basis.binned(cells, FitOptions())
     laplace = approximate(data, 1)
     found = direct.sample(data, laplace, population_roughness([laplace], 1), 1, draws, rng)
-    return dict(zip(cells, map(basis.hazard_of, found.coefficient.swapaxes(0, 1), data.centres), strict=True))
+    return dict(
+        zip(
+            cells,
+            map(basis.hazard_of, found.coefficient.swapaxes(0, 1), data.centres, strict=True),
+            strict=True,
+        )
+    )

@@ -25,6 +25,8 @@ PARTS = (
     "race",
     "capacity",
     "tasks",
+    "guesses",
+    "drift",
     "limits",
     "accuracy",
     "labs",

@@ -34,6 +34,15 @@ def datasets() -> Iterator[tuple[str, Dataset]]:
     yield "Cheng et al., composite faces", read(files("composite-faces"), unit="ms", task="conjunction")
 
 
+def with_capacity() -> Iterator[tuple[str, Dataset]]:
+    """Those, and two that have one salience."""
+    yield from datasets()
+    words = SHARED / "labs" / "word-pairs" / "ANDsd3.txt"
+    yield "shangll/OData_ConvergThink", read(words, design=design_file("word-pairs"))
+    ages = [path for path in files("audiovisual-ages") if path.name != "participants.csv"]
+    yield "mickcrosse/AVSRT-Autism", read(ages, task="detection")
+
+
 def faces_dic() -> tuple[pd.DataFrame, pd.DataFrame]:
     """Ours with LBA channels, and the authors'. They pooled sessions, and had self-terminating models."""
     dataset = read(files("composite-faces"), unit="ms", task="conjunction")

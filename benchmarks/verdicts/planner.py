@@ -1,11 +1,8 @@
 """Whether a plan can be believed: against its own pilot, and against studies that are really run."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from benchmarks.markdown import table
-from benchmarks.paper.data import SHARED
 from benchmarks.verdicts import labs
 from benchmarks.verdicts.families import FAMILIES
 from benchmarks.verdicts.runs import analysed, frame_of
@@ -13,8 +10,6 @@ from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import analyze
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.keys import Key
-from sftlab.data.dataset import Dataset
-from sftlab.data.load import read
 from sftlab.planning import scoring
 from sftlab.planning.people import Person
 from sftlab.planning.pilots import Pilot, usable_conditions
@@ -22,19 +17,10 @@ from sftlab.planning.planner import plan
 from sftlab.planning.plans import VERDICTS, Outcome, PlanRequest
 from sftlab.progress import silent
 from sftlab.report.text import notation
-from tests.data.labs import design_file, files
 
 NEAR = 0.2
 PILOT_PEOPLE, PILOT_TRIALS, STUDY_TRIALS = 12, 100, 400
 TRIALS = [100, 200, 400, 800]
-
-
-def _datasets() -> Iterator[tuple[str, Dataset]]:
-    yield from labs.datasets()
-    words = SHARED / "labs" / "word-pairs" / "ANDsd3.txt"
-    yield "shangll/OData_ConvergThink", read(words, design=design_file("word-pairs"))
-    ages = [path for path in files("audiovisual-ages") if path.name != "participants.csv"]
-    yield "mickcrosse/AVSRT-Autism", read(ages, task="detection")
 
 
 def _shares(outcome: Outcome) -> str:
@@ -43,7 +29,7 @@ def _shares(outcome: Outcome) -> str:
 
 def _own_size(simulations: int, seed: int) -> str:
     rows, gaps = [], []
-    for source, dataset in _datasets():
+    for source, dataset in labs.with_capacity():
         result = analyze(dataset, Options())
         for condition in usable_conditions(dataset):
             pilot = Pilot.of(result, condition, seed, silent).summary(source)

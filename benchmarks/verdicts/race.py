@@ -31,6 +31,7 @@ class Case:
     guesses: float = 0.0
     soa: float = 0.0
     pooling: float | None = None
+    task: str = "detection"
 
     def _finishing(self, rng: Generator) -> dict[tuple[int, int], Array]:
         speed, hits = rng.lognormal(0, 0.2), 1 - self.misses * rng.uniform(0.3, 1.7, 2)
@@ -64,10 +65,10 @@ class Case:
             np.repeat(list(cells), list(map(len, cells.values())), axis=0),
             np.hstack(list(cells.values())),
         )
-        rt = np.minimum(
-            rt, np.where(rng.random(len(rt)) < self.guesses, rng.uniform(0.1, 0.5, len(rt)), np.inf)
-        )
-        right = (rt < DEADLINE) == levels.any(axis=1)
+        guess = np.where(rng.random(len(rt)) < self.guesses, rng.uniform(0.1, 0.5, len(rt)), np.inf)
+        unlucky = (guess < rt) & (rng.random(len(rt)) < 0.5) if self.task == "choice" else False
+        rt = np.minimum(rt, guess)
+        right = ((rt < DEADLINE) == levels.any(axis=1)) & np.logical_not(unlucky)
         columns = {"RT": rt.clip(max=DEADLINE), "Correct": right.astype(int), "SOA": self.soa}
         return pd.DataFrame({"Subject": name, "Condition": "OR", **columns}).assign(
             Channel1=levels[:, 0], Channel2=levels[:, 1]
@@ -77,7 +78,11 @@ class Case:
         found = []
         for start in range(0, size, 250):
             frame = pd.concat(self.frame(str(i), rng) for i in range(start, min(start + 250, size)))
-            found += measured(observe(read(frame, unit="s", task="detection"), Options()))
+            found += measured(
+                observe(
+                    read(frame, unit="s", task=self.task, design={"soa": {"columns": ["SOA"]}}), Options()
+                )
+            )
         return found
 
     def rates(self, scale: float, seed: int) -> tuple[float, float]:
@@ -103,6 +108,8 @@ CASES = {
     "On the bound, 15% guesses": Case(guesses=0.15),
     "On the bound, misses and guesses": Case(misses=0.2, guesses=0.15),
     "On the bound, both, SOA 50 ms": Case(misses=0.2, guesses=0.15, soa=0.05),
+    "On the bound, choice task, 10% guesses": Case(guesses=0.1, task="choice"),
+    "On the bound, choice task, 4% guesses": Case(guesses=0.04, task="choice"),
     "On the bound, 8 people, 30 trials": Case(8, 30, 30),
     "On the bound, 40 people, three times as many redundant trials": Case(40, 30, 90),
     "Coactive, drifts summed in full": Case(pooling=1),

@@ -1,16 +1,18 @@
 """One participant's trials as every analysis sees them: at one speed, with errors read as the task asks."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
 
-from sftlab.core import outcomes
+from sftlab.core import guessing, outcomes
 from sftlab.core.cells import Cell, Cells, Rule, Sample, estimable
 from sftlab.core.distribution import Distribution
+from sftlab.core.drift import Drift
 from sftlab.core.functionals import FUNCTIONALS
+from sftlab.core.guessing import Law
 from sftlab.core.outcomes import Treatment
 from sftlab.core.practice import Practice
 from sftlab.core.tasks import RULE_OF, Task, possible_tasks
@@ -23,6 +25,8 @@ CAPACITY_IN: dict[Task, str] = {
     "exhaustive": "c_and",
     "conjunction": "c_no",
 }
+
+_LAWS: dict[Rule | None, Law] = {"and": "exhaustive", "stst": "stst"}
 
 
 Fitted = Mapping[Cell, Distribution]
@@ -44,14 +48,28 @@ def once[Value](fitted: Fitted, name: Hashable, derive: Callable[[], Value]) -> 
     return known[name]
 
 
+def _law(function: str) -> Law:
+    return (
+        "resilience" if function.startswith("resilience") else _LAWS.get(FUNCTIONALS[function].rule, "race")
+    )
+
+
 @dataclass(frozen=True)
 class Reading:
-    """The cells under one `task`, each by its treatment. The responses of `guesses` are the false alarms."""
+    """The cells under one `task`, each by its treatment.
+
+    The responses of `guesses` are the false alarms that the `law` has to allow for.
+    """
 
     task: Task | None
     treatments: dict[Cell, Treatment]
     cells: Cells
+    law: Law = "race"
     guesses: Sample | None = None
+
+    @property
+    def name(self) -> tuple[Task | None, Law]:
+        return self.task, self.law
 
 
 @dataclass(frozen=True)
@@ -76,13 +94,14 @@ class Observed:
     errors: Literal["omit", "censor"] = "omit"
     seed: int = 1
     preferred: Task | None = None
-    _readings: dict[Task | None, Reading] = field(default_factory=dict, init=False, repr=False, compare=False)
+    drift: Drift | None = None
+    _readings: dict[Hashable, Reading] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def cells(self) -> Cells:
-        """Every cell, at the speed of the average session."""
-        practice = self.practice
-        return {c: practice.undone(each) for c, each in self.recorded.items()} if practice else self.recorded
+        """Every cell, at one speed."""
+        cells = self.practice.undone(self.recorded) if self.practice else self.recorded
+        return self.drift.undone(cells) if self.drift else cells
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -129,30 +148,32 @@ class Observed:
             tasks = [self.task]
         elif functional.rule == "or":
             tasks = [*sorted(possible_tasks("or", ()), key=lambda task: task != self.preferred)]
-        return list(map(self.reading, tasks))
+        return [self.reading(task, _law(function)) for task in tasks]
 
-    def reading(self, task: Task | None) -> Reading:
+    def reading(self, task: Task | None, law: Law = "race") -> Reading:
         if task not in self._readings:
             self._readings[task] = self._read(task)
-        return self._readings[task]
+        if (task, law) not in self._readings:
+            guesses = self.false_alarms(task, law, None if task == "choice" else self.horizon)
+            self._readings[task, law] = replace(self._readings[task], law=law, guesses=guesses)
+        return self._readings[task, law]
+
+    @cached_property
+    def horizon(self) -> float:
+        """A time that no trial outlasts."""
+        return max(float(sample.rt[-1]) for sample in self.cells.values())
+
+    def false_alarms(self, task: Task | None, law: Law, horizon: float | None) -> Sample | None:
+        return guessing.false_alarms(self.cells, task, law, horizon)
 
     def _read(self, task: Task | None) -> Reading:
         usable = estimable(self.cells)
         how: dict[Cell, Treatment] = {
             cell: "censor" if self.errors == "censor" else outcomes.treatment(task, cell) for cell in usable
         }
-        horizon = max(float(sample.rt[-1]) for sample in self.cells.values())
-        cells = {cell: outcomes.treated(sample, how[cell], horizon) for cell, sample in usable.items()}
-        # The race's response is wrong on trials with no target; that of the "no" side, on those with all.
-        source = [
-            sample
-            for cell, sample in self.cells.items()
-            if (min(cell) > 0 if task == "conjunction" else task in ("detection", "choice") and not any(cell))
-        ]
-        if not any(sample.error.any() for sample in source):
-            return Reading(task, how, cells)
-        wrong: Treatment = "censor" if task == "choice" else "miss"
-        return Reading(task, how, cells, outcomes.wrong_responses(Sample.join(source), wrong, horizon))
+        return Reading(
+            task, how, {c: outcomes.treated(each, how[c], self.horizon) for c, each in usable.items()}
+        )
 
     @property
     def to_fit(self) -> Cells:
@@ -174,7 +195,7 @@ class Observed:
         if reading.guesses is None:
             return Drawn(cells)
         guesses = partial(rare_responses, reading.guesses, draws, np.random.default_rng(self.seed))
-        return Drawn(cells, once(fitted, ("guesses", reading.task), guesses))
+        return Drawn(cells, once(fitted, ("guesses", reading.name), guesses))
 
     @property
     def is_errorless(self) -> bool:

@@ -32,7 +32,7 @@ class _AnalysisOptions(BaseModel):
         description="The level of the SIC's D+ and D− tests, if it is not that of the others.",
     )
     sessions: Literal["adjust", "pool"] = Field(
-        "adjust", description="Allow for sessions that differ in speed, or pool them as they are."
+        "adjust", description="Allow for practice and drift in speed, or pool the trials as they are."
     )
     null: bool = Field(
         False, description="Compare with the unlimited-capacity null model; the paper model always does."

@@ -26,7 +26,7 @@ from sftlab.analysis.records.findings import Finding, Findings
 from sftlab.analysis.records.provenance import Provenance
 from sftlab.analysis.remarks import Remark, Unconverged, Verbatim
 from sftlab.analysis.result import Result
-from sftlab.core import practice
+from sftlab.core import drift, practice
 from sftlab.core.cells import MIN_TRIALS, Cells
 from sftlab.core.keys import Key
 from sftlab.data.cleaning.doubts import doubts
@@ -48,18 +48,18 @@ log = logging.getLogger(__name__)
 
 
 def observe(dataset: Dataset, options: Options, only: Container[Key] | None = None) -> dict[Key, Observed]:
-    return {
-        key: Observed(
-            cells,
-            dataset.rule(key.condition),
-            dataset.task(key.condition),
-            practice.estimate(cells, adjust=options.sessions == "adjust"),
-            options.errors,
-            options.seed,
+    def one(key: Key, cells: Cells) -> Observed:
+        adjust = options.sessions == "adjust"
+        sessions = practice.estimate(cells, adjust=adjust)
+        task = dataset.rule(key.condition), dataset.task(key.condition)
+        found = Observed(cells, *task, sessions, options.errors, options.seed)
+        return (
+            replace(found, drift=drift.estimate(found.cells, sessions.origin if sessions else 0))
+            if adjust
+            else found
         )
-        for key, cells in dataset.with_slow.items()
-        if only is None or key in only
-    }
+
+    return {key: one(key, cells) for key, cells in dataset.with_slow.items() if only is None or key in only}
 
 
 def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Key, Cells]:

@@ -17,6 +17,7 @@ Fact = Literal[
     "art_unreliable",
     "no_variation",
     "no_overlap",
+    "at_quantiles",
     "weighted",
     "unweighted_biased",
     "slightly_weighted",

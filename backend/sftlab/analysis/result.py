@@ -27,10 +27,14 @@ from sftlab.models.stan.diagnostics import Diagnostics
 MOST_IN_DETAIL = 300
 """With more pairs of participant and condition than this, a result is large: its files hold less of each."""
 
+Observer = Callable[[Dataset, Options, Finding], Observed]
 
-def observed_for(dataset: Dataset, options: Options, found: Finding) -> Observed:
+
+def observed_for(
+    dataset: Dataset, options: Options, found: Finding, kind: type[Observed] = Observed
+) -> Observed:
     preferred = found.capacity.task if found.capacity else None
-    return Observed(
+    return kind(
         dataset.with_slow[found.key],
         found.rule,
         found.task,
@@ -38,6 +42,7 @@ def observed_for(dataset: Dataset, options: Options, found: Finding) -> Observed
         options.errors,
         options.seed,
         preferred,
+        found.drift,
     )
 
 
@@ -58,7 +63,7 @@ class Result:
     posterior: Posterior | None = None
     diagnostics: Diagnostics | None = None
     study: Study = field(default_factory=Study)
-    observer: Callable[[Dataset, Options, Finding], Observed] = observed_for
+    observer: Observer = observed_for
 
     @cached_property
     def _findings(self) -> dict[Key, Finding]:

@@ -1,7 +1,7 @@
 """Cells of a factorial design and the trials in them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 import numpy as np
@@ -43,6 +43,7 @@ class Sample:
 
     A `timeout` is censored: its RT is only a time that it outlasted, and it is never `correct`. Those that
     are `cut` ended correctly, past a limit on RT. A trial that is neither correct nor a timeout is an error.
+    `trial` is its place among the participant's rows, from 1, or 0 where that is not kept.
     """
 
     rt: Array
@@ -50,6 +51,7 @@ class Sample:
     timeout: Mask
     cut: Mask
     session: NDArray[np.integer]
+    trial: NDArray[np.integer]
 
     @classmethod
     def of(
@@ -58,26 +60,28 @@ class Sample:
         correct: Mask | None = None,
         timeout: Mask | None = None,
         session: NDArray[np.integer] | None = None,
+        trial: NDArray[np.integer] | None = None,
     ) -> Sample:
         """Sort trials given in any order; by default all are correct. A correct timeout is `cut`."""
         timeout = np.zeros(len(rt), bool) if timeout is None else timeout
         correct = ~timeout if correct is None else correct
         session = np.ones(len(rt), np.int32) if session is None else session
-        order = np.lexsort((session, ~correct, timeout, rt))
-        correct, timeout = correct[order], timeout[order]
-        return cls(
-            np.asarray(rt, float)[order], correct & ~timeout, timeout, correct & timeout, session[order]
-        )
+        trial = np.zeros(len(rt), np.int32) if trial is None else trial
+        unsorted = cls(np.asarray(rt, float), correct & ~timeout, timeout, correct & timeout, session, trial)
+        return unsorted.only(np.lexsort((session, ~correct, timeout, rt)))
 
     @classmethod
     def join(cls, samples: Iterable[Sample]) -> Sample:
-        columns = zip(*((s.rt, s.right, s.timeout, s.session) for s in samples), strict=True)
+        columns = zip(*((s.rt, s.right, s.timeout, s.session, s.trial) for s in samples), strict=True)
         return cls.of(*map(np.concatenate, columns))
 
-    def only(self, kept: Mask) -> Sample:
-        return Sample(
-            self.rt[kept], self.correct[kept], self.timeout[kept], self.cut[kept], self.session[kept]
-        )
+    def only(self, kept: Mask | NDArray[np.intp]) -> Sample:
+        return Sample(*(getattr(self, field.name)[kept] for field in fields(self)))
+
+    def stretched(self, factor: Array, origin: float) -> Sample:
+        """Each RT - `origin` times its `factor`. An anticipation keeps a positive time."""
+        rt = np.maximum(origin + (self.rt - origin) * factor, self.rt / 10)
+        return Sample.of(rt, self.right, self.timeout, self.session, self.trial)
 
     def censored_at(self, limit: float) -> Sample:
         """The same trials if the clock had stopped at `limit`."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -116,3 +117,13 @@ class Remembered(Distribution):
 
 def mix(parts: Sequence[Distribution]) -> Distribution:
     return parts[0] if len(parts) == 1 else Mixture(parts)
+
+
+@dataclass(frozen=True)
+class Tabulated(Distribution):
+    """H, shape (..., T), which is good only for the T times at which it was found."""
+
+    values: Array
+
+    def cumulative_hazard(self, t: Array) -> Array:
+        return self.values

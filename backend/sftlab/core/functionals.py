@@ -29,9 +29,25 @@ def race_hazard(t: Array, *singles: Distribution) -> Array:
     return reduce(np.add, (single.cumulative_hazard(t) for single in singles))
 
 
-def exhaustive_log_cdf(t: Array, *singles: Distribution) -> Array:
-    """K_A + K_B: ln F of unlimited-capacity exhaustive processing."""
-    return reduce(np.add, (single.cumulative_reverse_hazard(t) for single in singles))
+def exhaustive_log_cdf(t: Array, *singles: Distribution, guesses: Distribution | None = None) -> Array:
+    """K_A + K_B: ln F of unlimited-capacity exhaustive processing.
+
+    Guesses are taken out of each single target, S / S_0, and put back once.
+    """
+    if guesses is None:
+        return reduce(np.add, (single.cumulative_reverse_hazard(t) for single in singles))
+    unguessed = np.maximum(guesses.survivor(t), 1e-12)
+    decided = reduce(np.multiply, ((1 - single.survivor(t) / unguessed).clip(min=0) for single in singles))
+    with np.errstate(divide="ignore"):
+        return np.log1p(unguessed * (decided - 1))
+
+
+def crowded_log_cdf(t: Array, alone: Distribution, guesses: Distribution | None = None) -> Array:
+    """K of a target that distractors do not slow, though they add `guesses` of their own."""
+    if guesses is None:
+        return alone.cumulative_reverse_hazard(t)
+    with np.errstate(divide="ignore"):
+        return np.log1p(-alone.survivor(t) * guesses.survivor(t))
 
 
 def _extra_guesses(
@@ -58,15 +74,32 @@ def c_or_difference(
     return race_observed(t, both, len(singles), guesses) - race_hazard(t, *singles)
 
 
-def c_and(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def c_and(t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None) -> Array:
     """(K_A + K_B) / K_AB (Townsend & Wenger, 2004)."""
-    return _ratio(exhaustive_log_cdf(t, *singles), both.cumulative_reverse_hazard(t))
+    return _ratio(exhaustive_log_cdf(t, *singles, guesses=guesses), both.cumulative_reverse_hazard(t))
 
 
-def c_and_difference(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def c_and_difference(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
     """K_AB - (K_A + K_B)."""
     with np.errstate(invalid="ignore"):
-        return both.cumulative_reverse_hazard(t) - exhaustive_log_cdf(t, *singles)
+        return both.cumulative_reverse_hazard(t) - exhaustive_log_cdf(t, *singles, guesses=guesses)
+
+
+def c_stst(
+    t: Array, crowded: Distribution, alone: Distribution, guesses: Distribution | None = None
+) -> Array:
+    """K_alone / K_crowded: a target among distractors against the same target alone."""
+    return _ratio(crowded_log_cdf(t, alone, guesses), crowded.cumulative_reverse_hazard(t))
+
+
+def c_stst_difference(
+    t: Array, crowded: Distribution, alone: Distribution, guesses: Distribution | None = None
+) -> Array:
+    """K_crowded - K_alone."""
+    with np.errstate(invalid="ignore"):
+        return crowded.cumulative_reverse_hazard(t) - crowded_log_cdf(t, alone, guesses)
 
 
 def c_id(t: Array, both: Distribution, neither: Distribution, *singles: Distribution) -> Array:
@@ -92,11 +125,15 @@ def conflict_contrast(
     return race_hazard(t, ay_weak, xb_weak) - race_hazard(t, ay_strong, xb_strong)
 
 
-def resilience_contrast(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def resilience_contrast(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
     """R_strong - R_weak, from the cells with a weak distractor and then those with a strong one."""
     half = len(singles) // 2
     with np.errstate(invalid="ignore"):
-        return c_or(t, both, *singles[half:]) - c_or(t, both, *singles[:half])
+        return c_or(t, both, *singles[half:], guesses=guesses) - c_or(
+            t, both, *singles[:half], guesses=guesses
+        )
 
 
 def _cdfs(t: Array, cells: tuple[Distribution, ...]) -> Array:
@@ -178,16 +215,20 @@ def c_or_bound_lower(
     )
 
 
-def c_and_bound_upper(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def c_and_bound_upper(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
     """The upper AND bound as a capacity, (K_A + K_B) / min(K_A, K_B)."""
     log_cdfs = np.array([single.cumulative_reverse_hazard(t) for single in singles])
-    return _ratio(log_cdfs.sum(axis=0), log_cdfs.min(axis=0))
+    return _ratio(exhaustive_log_cdf(t, *singles, guesses=guesses), log_cdfs.min(axis=0))
 
 
-def c_and_bound_lower(t: Array, both: Distribution, *singles: Distribution) -> Array:
+def c_and_bound_lower(
+    t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None = None
+) -> Array:
     """The lower AND bound as a capacity, (K_A + K_B) / ln(F_A + F_B - 1); zero while it bounds nothing."""
     log_cdfs = np.array([single.cumulative_reverse_hazard(t) for single in singles])
-    return _ratio(log_cdfs.sum(axis=0), _log_all_at_least(log_cdfs))
+    return _ratio(exhaustive_log_cdf(t, *singles, guesses=guesses), _log_all_at_least(log_cdfs))
 
 
 def bound_stst_upper(t: Array, crowded: Distribution, alone: Distribution, *singles: Distribution) -> Array:
@@ -253,6 +294,17 @@ class Functional:
 
     def at(self, t: Array, parts: Iterable[Distribution], guesses: Distribution | None = None) -> Array:
         return self.evaluate(t, *parts, guesses=guesses) if self._takes_guesses else self.evaluate(t, *parts)
+
+
+def capacity_sides(
+    rule: Rule | None, t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None
+) -> tuple[Array, Array]:
+    """A coefficient's numerator and denominator, as positive numbers."""
+    if rule == "or":
+        return race_observed(t, both, len(singles), guesses), race_hazard(t, *singles)
+    if rule == "stst":
+        return -crowded_log_cdf(t, singles[0], guesses), -both.cumulative_reverse_hazard(t)
+    return -exhaustive_log_cdf(t, *singles, guesses=guesses), -both.cumulative_reverse_hazard(t)
 
 
 def _of_cell(title: str, evaluate: Callable[..., Array], rate: bool = False) -> Functional:
@@ -352,9 +404,8 @@ FUNCTIONALS = {
     **_coefficient(
         "c_and", "and", ("AND capacity, C(t)", c_and), ("AND capacity difference", c_and_difference)
     ),
-    # A target among distractors against the same target alone is AND capacity with a single channel.
     **_coefficient(
-        "c_stst", "stst", ("STST capacity, C(t)", c_and), ("STST capacity difference", c_and_difference)
+        "c_stst", "stst", ("STST capacity, C(t)", c_stst), ("STST capacity difference", c_stst_difference)
     ),
     **_coefficient(
         "c_id",
@@ -362,12 +413,12 @@ FUNCTIONALS = {
         ("Identification capacity, C(t)", c_id),
         ("Identification capacity difference", c_id_difference),
     ),
-    # Resilience is OR capacity with a distractor in place of each absent target, and no false alarms.
+    # Resilience is OR capacity with a distractor in place of each absent target.
     **_coefficient(
         "resilience",
         "or",
-        ("Resilience, R(t)", lambda t, *cells: c_or(t, *cells)),
-        ("Resilience in difference form", lambda t, *cells: c_or_difference(t, *cells)),
+        ("Resilience, R(t)", c_or),
+        ("Resilience in difference form", c_or_difference),
     ),
     "resilience_contrast": Functional(
         "Resilience, strong minus weak", resilience_contrast, "ratio", 0, needs="survivors", rule="or"

@@ -56,12 +56,6 @@ def treated(sample: Sample, how: Treatment, horizon: float) -> Sample:
     return Sample.of(rt, sample.right, sample.timeout | error, sample.session)
 
 
-def wrong_responses(sample: Sample, how: Treatment, horizon: float) -> Sample:
-    """The errors as the responses that count: false alarms, if the trials have no target."""
-    rt = np.where(sample.error, sample.rt, horizon) if how == "miss" else sample.rt
-    return Sample.of(rt, sample.error, ~sample.error, sample.session)
-
-
 def limit_of(sample: Sample, share: float = CUT_SHARE) -> float:
     """The time past which over `share` of the cell lies unseen, by Kaplan-Meier, or else infinity."""
     if not sample.timeout[-1]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtrc, log_ndtr
 
-from sftlab.core.cells import Array, Cell, Cells, Mask, Sample
+from sftlab.core.cells import Array, Cell, Cells, Mask
 
 LEVEL = 0.01
 """Sessions are adjusted if they differ at this level, so that a mere split of the trials changes nothing."""
@@ -37,13 +37,14 @@ class Practice:
     def adjusts(self) -> bool:
         return any(each != 1 for each in self.stretch)
 
-    def undone(self, sample: Sample) -> Sample:
+    def undone(self, cells: Cells) -> Cells:
         if not self.adjusts:
-            return sample
-        stretch = np.array(self.stretch)[np.searchsorted(self.sessions, sample.session)]
-        # An anticipation must keep a positive time.
-        rt = np.maximum(self.origin + (sample.rt - self.origin) / stretch, sample.rt / 10)
-        return Sample.of(rt, sample.right, sample.timeout, sample.session)
+            return cells
+        factors = 1 / np.array(self.stretch)
+        return {
+            cell: sample.stretched(factors[np.searchsorted(self.sessions, sample.session)], self.origin)
+            for cell, sample in cells.items()
+        }
 
 
 @dataclass(frozen=True)

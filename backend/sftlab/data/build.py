@@ -133,6 +133,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
 
     checks.check_cells(ledger, responses, subject, cell, place)
     kept = ledger.kept
+    trial = pd.Series(kept | ledger.slow).groupby(subject.codes).cumsum().to_numpy(np.int32)
 
     def frame(chosen: Mask) -> pd.DataFrame:
         return pd.DataFrame(
@@ -144,6 +145,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
                 "timeout": responses.timeout[chosen],
                 **{f"channel{number}": level[chosen] for number, level in enumerate(levels, 1)},
                 "session": session[chosen],
+                "trial": trial[chosen],
                 **({"soa": onsets.soa(responses.unit)[chosen]} if onsets else {}),
                 **({sequence.COLUMN: _texts(before, chosen)} if before else {}),
             }

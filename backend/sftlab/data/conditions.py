@@ -61,7 +61,7 @@ def cell_columns(trials: pd.DataFrame) -> list[str]:
 
 
 def _recorded(trials: pd.DataFrame) -> dict[str, _Recorded]:
-    columns = [trials[name].to_numpy() for name in ("rt", "correct", "timeout", "session")]
+    columns = [trials[name].to_numpy() for name in ("rt", "correct", "timeout", "session", "trial")]
     number = trials.groupby(cell_columns(trials), observed=True, sort=False).ngroup().to_numpy()
     order = np.argsort(number, kind="stable")
     starts = np.flatnonzero(np.diff(number[order], prepend=-1))

@@ -31,11 +31,12 @@ LEDGER_COLUMNS = ["subject", "condition", "cell", "reason", "trials"]
 class Dataset:
     """`trials` has the columns subject, condition, rt, correct, timeout, channel1, channel2 ... and session.
 
-    It has soa and previous too if the design does. `rules`, `tasks` and `factors` are by the conditions of
-    the trials; `conditions` are those that are analysed. `rt` is in `unit`, from the first onset. `ledger`
-    counts every input row, by cell, as used or under the reason for its removal. `rows` holds the design's
-    columns of every input row, so that they can be read with another design. `slow` has, as censored, the
-    trials that the design removes for being slow: no verdict may ignore them.
+    Its column trial has each one's place among the participant's. It has soa and previous too if the design
+    does. `rules`, `tasks` and `factors` are by the conditions of the trials; `conditions` are those that are
+    analysed. `rt` is in `unit`, from the first onset. `ledger` counts every input row, by cell, as used or
+    under the reason for its removal. `rows` holds the design's columns of every input row, so that they can
+    be read with another design. `slow` has, as censored, the trials that the design removes for being slow:
+    no verdict may ignore them.
     """
 
     trials: pd.DataFrame
@@ -158,6 +159,8 @@ class Dataset:
             }
             if "tasks" not in about:
                 tables = first_datasets.upgraded(tables["trials"], tables["ledger"])
+            if "trial" not in tables["trials"]:
+                tables = first_datasets.numbered(tables)
             return cls(
                 tables["trials"],
                 about["unit"],

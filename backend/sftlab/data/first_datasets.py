@@ -1,4 +1,4 @@
-"""Trials as release 1.0.0 stored them: with no sessions, and with only a count of the slow ones removed."""
+"""Trials as earlier releases stored them."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,10 @@ _SLOW = r"timeout$|RT above |RT more than "
 
 
 def upgraded(trials: pd.DataFrame, ledger: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each slow trial that was removed is known to have outlasted those of its cell that were kept."""
+    """Release 1.0.0 kept no sessions, and only a count of the slow trials that it removed.
+
+    Each of those is known to have outlasted the trials of its cell that were kept.
+    """
     trials = trials.assign(session=np.int32(1))
     tables = {"trials": trials, "ledger": ledger}
     removed = ledger[ledger["reason"].str.match(_SLOW)]
@@ -20,3 +23,12 @@ def upgraded(trials: pd.DataFrame, ledger: pd.DataFrame) -> dict[str, pd.DataFra
         slow = last.loc[last.index.repeat(last["trials"]), trials.columns].reset_index(drop=True)
         tables["slow"] = slow.assign(correct=False, timeout=True)
     return tables
+
+
+def numbered(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Until 1.1.0 trials were kept in their order with no number. The place of a slow one is lost."""
+    trials = tables["trials"]
+    tables = tables | {
+        "trials": trials.assign(trial=trials.groupby("subject").cumcount().astype(np.int32) + 1)
+    }
+    return tables | {"slow": tables["slow"].assign(trial=np.int32(0))} if "slow" in tables else tables

@@ -166,7 +166,7 @@ def _starting_point(dataset: Dataset) -> tuple[Rows, Design]:
     if dataset.rows is not None:
         return dataset.rows, dataset.design
     # A bundle holds only the trials that were used, and the slow ones as censored.
-    rows = gather([pd.concat([dataset.trials, dataset.slow])], Layout())
+    rows = gather([pd.concat([dataset.trials, dataset.slow]).sort_values(["subject", "trial"])], Layout())
     rows.notes.append("These are the trials of a bundle. Those that its maker removed are not counted here.")
     kept = {name: getattr(dataset, name) for name in ("unit", "rules", "tasks", "factors")}
     kept |= dataset.design.model_dump(include={"share_singles", "previous"})

@@ -19,7 +19,10 @@ from sftlab.core import support
 from sftlab.core.bands import BANDS
 from sftlab.core.cells import Array, Mask
 from sftlab.core.classical.pooling import Estimates
-from sftlab.core.functionals import FUNCTIONALS, exhaustive_log_cdf, race_hazard, race_observed
+from sftlab.core.functionals import (
+    FUNCTIONALS,
+    capacity_sides,
+)
 from sftlab.core.terms import POOLED, Term
 
 SHARES = np.arange(1, 50) / 50
@@ -47,12 +50,10 @@ def _of_term(observed: Observed, term: Term, time: Array) -> _Aligned | None:
     t = time.clip(
         start, min(span[-1] if functional.needs == "survivors" else np.inf, estimates.limit(term.pools))
     )
-    both, *singles = parts = estimates.of(term.pools, weighted=True)
-    sides: tuple[Array, Array] = functional.at(t, parts), np.ones(len(t))
-    if functional.ratio and functional.rule == "or":
-        sides = race_observed(t, both, len(singles), estimates.guesses), race_hazard(t, *singles)
-    elif functional.ratio:
-        sides = -exhaustive_log_cdf(t, *singles), -exhaustive_log_cdf(t, both)
+    parts = estimates.of(term.pools, weighted=True)
+    if not functional.ratio:
+        return _Aligned(time, t == time, functional.at(t, parts), np.ones(len(t)))
+    sides = capacity_sides(functional.rule, t, *parts, guesses=estimates.guesses)
     return _Aligned(time, t == time, *sides)
 
 

@@ -55,7 +55,7 @@ def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity |
     for found in verdicts.by_reading(people):
         value, error = np.array([measures.as_normal(each.summary, log=True) for each in found]).T
         mean = np.exp(population_draws(value, error, rng)[0].clip(max=700))
-        said.add(verdicts.capacity([each.verdict for each in found], value, error, mean))
+        said.add(verdicts.capacity(found, value, error, mean))
     return said.pop() if len(said) == 1 else None
 
 

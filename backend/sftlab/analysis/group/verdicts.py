@@ -10,7 +10,7 @@ from sftlab.analysis.participant.verdicts.architecture import compatible
 from sftlab.analysis.participant.verdicts.capacity import verdict_of
 from sftlab.analysis.population.prevalence import usual_shares
 from sftlab.analysis.records.architecture import ArchitectureVerdict, NamingRule, ProcessVerdict
-from sftlab.analysis.records.findings import Capacity
+from sftlab.analysis.records.findings import Capacity, CapacityFinding
 from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.core.architectures import CANDIDATES
 from sftlab.core.cells import Array
@@ -62,9 +62,10 @@ def architecture(
     return ArchitectureVerdict(best=left[0], compatible=left, weights=weights), False
 
 
-def capacity(verdicts: Sequence[Capacity], value: Array, error: Array, mean: Array) -> Capacity:
-    """From each person's verdict and log summary with its error, and draws of the population's average."""
-    counts, average = Counter(verdicts), verdict_of(mean)
+def capacity(people: Sequence[CapacityFinding], value: Array, error: Array, mean: Array) -> Capacity:
+    """From each person's finding and log summary with its error, and draws of the population's average."""
+    verdicts, allowance = [each.verdict for each in people], np.mean([each.allowance for each in people])
+    counts, average = Counter(verdicts), verdict_of(mean, allowance=float(allowance))
     least = max(2, MINORITY * len(verdicts))
     kinds = [kind for kind in ("limited", "unlimited", "super") if counts[kind] >= least or kind == average]
     cochran = np.sum(((value - np.average(value, weights=error**-2)) / error) ** 2)

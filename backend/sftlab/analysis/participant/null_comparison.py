@@ -13,7 +13,8 @@ import pandas as pd
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.participant.deviance import deviance
-from sftlab.core.cells import Array, Cell, Cells, Sample
+from sftlab.core.cells import Array, Cell, Cells, Sample, estimable
+from sftlab.core.guessing import without_twins
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED, Pools, capacity_pools, no_side_pools, singles_of
 from sftlab.models.hazard import criteria
@@ -81,9 +82,12 @@ def _pooled(cells: Cells, pools: Pools, rules: Sequence[str]) -> _Layout:
 def _layout(observed: Observed) -> _Layout | None:
     """Saliences pooled, as in the paper, where that is harmless; otherwise matched cell by cell.
 
-    Errors are read as a declared task asks. With none they are left out, as in the paper.
+    Errors and guesses are read as a declared task asks. With none, errors are left out, as in the paper.
     """
-    cells = observed.readings()[0].cells
+    reading = observed.readings()[0]
+    cells = reading.cells
+    if reading.guesses:
+        cells = estimable({cell: without_twins(each, reading.guesses) for cell, each in cells.items()})
     pools = (no_side_pools if observed.task == "conjunction" else capacity_pools)(cells)
     if not pools:
         return None

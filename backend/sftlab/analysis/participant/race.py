@@ -1,7 +1,7 @@
 """One participant's distribution functions beside Miller's bound, and what is measured on them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,14 +10,14 @@ import numpy as np
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.records.study import RaceParticipant
 from sftlab.core import outcomes
-from sftlab.core.cells import MIN_TRIALS, Array, Cells, Sample
+from sftlab.core.cells import MIN_TRIALS, Array, Cell, Cells, Sample
 from sftlab.core.classical.pooling import Estimates
 from sftlab.core.functionals import bound_or_upper, raab
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED, Pools, capacity_pools, singles_of
 
 QUANTILES = np.arange(1, 7) / 20
-"""Of all of a participant's RTs. Later, the bound is near 1 and says little."""
+"""Of a participant's correct RTs. Later, the bound is near 1 and says little."""
 
 _LEAST_HITS = 5
 
@@ -45,6 +45,7 @@ class Race:
     cells: Cells
     pools: Pools
     estimates: Estimates
+    choice: bool
 
     @classmethod
     def of(cls, observed: Observed) -> Race | None:
@@ -52,14 +53,23 @@ class Race:
         heard = [c for c, each in cells.items() if len(singles_of(c)) < 2 or each.correct.sum() >= MIN_TRIALS]
         if observed.rule not in ("or", None) or not (pools := capacity_pools(heard).get(POOLED)):
             return None
-        horizon = max(float(sample.rt[-1]) for sample in observed.cells.values())
         used = {cell: cells[cell] for pool in pools for cell in pool}
-        treated = {cell: outcomes.treated(sample, "miss", horizon) for cell, sample in used.items()}
-        return cls(used, pools, Estimates(treated, observed.reading("detection").guesses))
+        treated = {cell: outcomes.treated(sample, "miss", observed.horizon) for cell, sample in used.items()}
+        # With no task declared, the smaller correction is the cautious one.
+        guesses = observed.false_alarms(observed.task or "choice", "race", observed.horizon)
+        return cls(used, pools, Estimates(treated, guesses), observed.task == "choice")
 
     @cached_property
     def _rt(self) -> Array:
         return np.concatenate([sample.correct_rt for sample in self.cells.values()])
+
+    @cached_property
+    def _finishing(self) -> Race:
+        """A wrong choice ends a trial, so there the channels' own times are those with errors censored."""
+        if not self.choice:
+            return self
+        censored = {cell: outcomes.treated(sample, "censor", np.inf) for cell, sample in self.cells.items()}
+        return replace(self, estimates=Estimates(censored, self.estimates.wrong))
 
     def times(self, shares: Array) -> Array:
         """Quantiles of the correct RTs of all these cells together, as far as they all were observed."""
@@ -81,21 +91,28 @@ class Race:
     def area(self) -> float:
         return float(self.at(self._steps[:-1]).excess.clip(min=0) @ np.diff(self._steps))
 
+    def _gain(self, both: Cell) -> Array:
+        """Means are over the same share of each cell's trials, its fastest. Two targets make up for each
+        other's misses with slow responses, which would otherwise count against them."""
+        cells = (both, *singles_of(both))
+        own, *singles = (self.cells[cell].correct_rt for cell in cells)
+        if not (heard := [i for i, rt in enumerate(singles) if len(rt) >= _LEAST_HITS]):
+            return np.array([own.mean(), np.nan, np.nan, np.nan, 1])
+        faster = min(heard, key=lambda i: singles[i].mean())
+        curves = self._finishing.at(self._steps, tuple((cell,) for cell in cells))
+        alone = curves.singles[faster]
+        share = min(alone[-1], curves.both[-1])
+        single, observed, predicted = (
+            np.diff(each.clip(max=share), prepend=0) @ self._steps / share
+            for each in (alone, curves.both, np.maximum.accumulate(np.maximum(curves.raab, alone)))
+        )
+        variance = own.var(ddof=1) / len(own) + singles[faster].var(ddof=1) / len(singles[faster])
+        return np.array([own.mean(), single - observed, variance, single - predicted, share])
+
     def gains(self) -> Array:
-        """A row for each salience: the redundant targets' mean RT, the gain, its variance, and Raab's."""
-        found = []
-        for both in self.pools[0]:
-            own, *singles = (self.cells[cell].correct_rt for cell in (both, *singles_of(both)))
-            faster = min(
-                (rt for rt in singles if len(rt) >= _LEAST_HITS), key=np.mean, default=np.full(2, np.nan)
-            )
-            masses = np.diff(
-                self.at(self._steps, tuple((c,) for c in (both, *singles_of(both)))).raab, prepend=0
-            )
-            predicted = masses @ self._steps / masses.sum() if masses.sum() > 0 else np.nan
-            variance = own.var(ddof=1) / len(own) + faster.var(ddof=1) / len(faster)
-            found.append((own.mean(), faster.mean() - own.mean(), variance, faster.mean() - predicted))
-        return np.array(found)
+        """A row for each salience: the redundant targets' mean RT, the gain, its variance, Raab's gain, and
+        the share of trials that the gains are over."""
+        return np.array(list(map(self._gain, self.pools[0])))
 
     def noise(self, t: Array) -> tuple[Array, Array]:
         """F (roles, T) and 1 / trials (roles,) of the redundant targets, each single one and the guesses."""
@@ -127,7 +144,7 @@ def _of_condition(races: Sequence[tuple[Key, Race]]) -> list[RaceParticipant]:
     noise = [race.noise(t) for (_, race), t in zip(races, times, strict=True)]
     usual, found = np.mean([shares for shares, _ in noise], axis=0), []
     for (key, race), t, (_, sizes) in zip(races, times, noise, strict=True):
-        mean_rt, gain, variance, raab_gain = (gains := race.gains()).mean(axis=0).tolist()
+        mean_rt, gain, variance, raab_gain, share = (gains := race.gains()).mean(axis=0).tolist()
         found.append(
             RaceParticipant(
                 **key._asdict(),
@@ -138,6 +155,7 @@ def _of_condition(races: Sequence[tuple[Key, Race]]) -> list[RaceParticipant]:
                 gain=gain,
                 gain_error=np.sqrt(variance / len(gains)),
                 raab_gain=raab_gain,
+                gain_share=share,
                 guesses=race.estimates.wrong is not None,
             )
         )

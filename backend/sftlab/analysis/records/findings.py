@@ -16,6 +16,7 @@ from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.remarks import Remark
 from sftlab.core.architectures import Candidate
 from sftlab.core.cells import Rule
+from sftlab.core.drift import Drift
 from sftlab.core.keys import Key
 from sftlab.core.practice import Practice
 from sftlab.core.tasks import Task
@@ -44,7 +45,8 @@ class CapacityFinding(BaseModel):
     """`summary` is the average coefficient over the central RTs; 1 is unlimited capacity.
 
     `function` is the coefficient, and `task` the one under which errors were read. `saliences` are the
-    redundant cells whose own summary clearly departs from 1.
+    redundant cells whose own summary clearly departs from 1. `allowance` is the summary that unlimited
+    channels would have with the drift that could not be removed.
     """
 
     verdict: Capacity
@@ -54,6 +56,7 @@ class CapacityFinding(BaseModel):
     function: str
     task: Task | None = None
     correlation: Correlation | None = None
+    allowance: float = 1
 
 
 def nearest_to_unlimited(found: Iterable[CapacityFinding]) -> CapacityFinding:
@@ -88,6 +91,7 @@ class Finding(BaseModel):
     trials: int
     accuracy: float
     practice: Practice | None = None
+    drift: Drift | None = None
     converged: bool | None = None
     architecture: ArchitectureFinding | None = None
     capacity: CapacityFinding | None = None

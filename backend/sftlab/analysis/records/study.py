@@ -69,7 +69,8 @@ class RaceParticipant(_Record):
     """`excess` is F of the redundant targets less Miller's bound at each of the early quantiles.
 
     `errors` are its standard errors, then that of its mean. `area` is the area above the bound at all times.
-    The gains are over the faster single target: as observed, and as an independent race predicts.
+    The gains are over the faster single target: as observed, and as an independent race predicts. They
+    compare the fastest `gain_share` of each cell's trials.
     """
 
     subject: str
@@ -81,6 +82,7 @@ class RaceParticipant(_Record):
     gain: float
     gain_error: float
     raab_gain: float
+    gain_share: float = 1
     guesses: bool
 
     @property

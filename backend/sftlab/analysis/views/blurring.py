@@ -66,8 +66,10 @@ def _coarsen(record: object, dataset: Dataset) -> None:
             record.limit = _coarse(record.limit, dataset)
         case ArchitectureFinding(mic_limit=float(limit)):
             record.mic_limit = _coarse(limit, dataset)
-        case Finding() if record.practice:
-            record.practice = replace(record.practice, origin=_coarse(record.practice.origin, dataset))
+        case Finding():
+            for name in ("practice", "drift"):
+                if own := getattr(record, name):
+                    setattr(record, name, replace(own, origin=_coarse(own.origin, dataset)))
     if isinstance(record, BaseModel | list):
         for part in record if isinstance(record, list) else dict(record).values():
             _coarsen(part, dataset)

@@ -27,8 +27,8 @@ def _posterior_curves(
 ) -> _Curves:
     found: _Curves = {}
     fitted = Kept(fitted)
-    for task, same in groupby(wanted, lambda each: observed.readings(each[0].function)[0].task):
-        reading = observed.reading(task)
+    for name, same in groupby(wanted, lambda each: observed.readings(each[0].function)[0].name):
+        reading = observed.reading(*name)
         found |= posterior_curves(reading.cells, observed.drawn(reading, fitted), same, level)
     return found
 

@@ -124,12 +124,11 @@ def loads(data: bytes) -> Result:
             older = json.loads(text)
             older = bundles_1.upgraded(older, dataset, partial(_table, files)) if version == 1 else older
             record = _Record.model_validate(bundles_2.upgraded(older, dataset))
-        first = record.provenance.versions.get("sftlab") == bundles_2.FIRST_RELEASE
         return Result(
             dataset=dataset,
             comparison=_table(files, "comparison") if "tables/comparison.parquet" in files else None,
             posterior=draws.loads(files["draws.nc"]) if "draws.nc" in files else None,
-            observer=bundles_2.AsRecorded.of if first else observed_for,
+            observer=bundles_2.OBSERVERS.get(record.provenance.versions.get("sftlab", ""), observed_for),
             **dict(record),
         )
     except InputError:

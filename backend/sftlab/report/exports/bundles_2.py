@@ -4,20 +4,22 @@ Its verdicts stay as they are. The passages of the Method that describe its rule
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from sftlab.analysis.observed import Drawn, Fitted, Observed, Reading
 from sftlab.analysis.options import Options
 from sftlab.analysis.records.findings import Finding
-from sftlab.core.cells import estimable
+from sftlab.analysis.result import Observer, observed_for
+from sftlab.core import guessing
+from sftlab.core.cells import Sample, estimable
+from sftlab.core.guessing import Law
 from sftlab.core.tasks import Task
 from sftlab.data.dataset import Dataset
 from sftlab.report.text import notation as w
 from sftlab.report.text.architecture import any_of
 
 Record = dict[str, Any]
-
-FIRST_RELEASE = "1.0.0"
 
 _SOURCES = {
     "sic": "the SIC's shape",
@@ -81,7 +83,17 @@ _GROUP_RULE = (
 )
 
 
-class AsRecorded(Observed):
+class WithBlankAlarms(Observed):
+    """Only a blank display measured guessing, only for the race, and all of it whatever the task."""
+
+    def false_alarms(self, task: Task | None, law: Law, horizon: float | None) -> Sample | None:
+        if law != "race" or task == "exhaustive":
+            return None
+        cells = {cell: each for cell, each in self.cells.items() if max(cell) > 0 or not any(cell)}
+        return guessing.false_alarms(cells, "detection" if task == "choice" else task, law, horizon)
+
+
+class AsRecorded(WithBlankAlarms):
     """The first release knew no task and no limit, and drew each curve from the fit as it was."""
 
     @classmethod
@@ -100,6 +112,13 @@ class AsRecorded(Observed):
 
     def drawn(self, reading: Reading, fitted: Fitted) -> Drawn:
         return Drawn(fitted)
+
+
+OBSERVERS: dict[str, Observer] = {
+    "1.0.0": AsRecorded.of,
+    "1.1.0": partial(observed_for, kind=WithBlankAlarms),
+}
+"""By the release that made a result, so that its curves are those of its verdicts."""
 
 
 def _first_errors(record: Record, dataset: Dataset) -> Iterator[str]:

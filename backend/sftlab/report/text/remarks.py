@@ -21,6 +21,7 @@ FACTS: dict[r.Fact, str] = {
     "under serial processing, and more so with more trials. No verdict rests on it.",
     "no_variation": "RTs do not vary within the cells.",
     "no_overlap": "The cells' RTs do not overlap.",
+    "at_quantiles": "To allow for guesses, the difference is tested at quantiles of the RTs.",
     "weighted": "The cells mix saliences in different shares, so they are weighted equally.",
     "unweighted_biased": "As the R package sft pools. The unequal shares bias it, so it has no p value.",
     "slightly_weighted": "Corrects for slightly different shares of saliences.",

@@ -75,6 +75,7 @@ def _z_tests(main: Statistic, estimates: Estimates, task: Task | None) -> Iterat
 
     def test(pools: Pools, weighted: bool, *remarks: Remark, **which: object) -> TestResult:
         z = contrast.z(*estimates.of(pools, weighted=weighted), guesses=estimates.guesses)
+        remarks += (Plain(kind="at_quantiles"),) * bool(estimates.guesses and contrast.with_guesses)
         remarks = (Plain(kind="no_overlap"),) if np.isnan(z) else remarks
         return _result(main.model_copy(update=which), Significance(z, 2 * ndtr(-abs(z))), *remarks)
 

@@ -148,9 +148,9 @@ def observed_curves(observed: Observed, functions: Iterable[str] = (), **how: An
     wanted = [name for name in dict.fromkeys(functions) or FUNCTIONALS if name in EMPIRICAL]
     allowed = (name for name in wanted if observed.allows(base_of(name)))
     for key, same in groupby(
-        allowed, lambda name: name in ASSESSMENTS or observed.readings(base_of(name))[0].task
+        allowed, lambda f: None if f in ASSESSMENTS else observed.readings(base_of(f))[0].name
     ):
-        reading = Reading(None, {}, observed.cells) if key is True else observed.reading(key or None)
+        reading = observed.reading(*key) if key else Reading(None, {}, observed.cells)
         found += curves(reading.cells, same, guesses=reading.guesses, task=observed.task, **how)
     return found
 

@@ -11,7 +11,7 @@ from sftlab.analysis.records.curve import Band, Curve
 from sftlab.core import support
 from sftlab.core.bands import BANDS
 from sftlab.core.cells import Array, Cell, Cells
-from sftlab.core.distribution import Distribution, Remembered, mix
+from sftlab.core.distribution import Distribution, Remembered, Tabulated, mix
 from sftlab.core.keys import CellKey, Key
 from sftlab.core.piecewise import for_drawing
 from sftlab.core.terms import Term
@@ -47,23 +47,13 @@ def distributions(
     }
 
 
-@dataclass(frozen=True)
-class _Limits(Distribution):
-    """The median and the two limits of H, at the times for which they were found, as three distributions."""
-
-    values: Array
-
-    def cumulative_hazard(self, t: Array) -> Array:
-        return self.values
-
-
 def posterior_curves(
     cells: Cells, drawn: Drawn, wanted: Iterable[tuple[Term, Band]], level: float | None
 ) -> dict[tuple[Term, Band], Curve | None]:
     """None for a term that the data support at no time. Neighbours in `wanted` share what they can."""
     remembered = {cell: Remembered(draws) for cell, draws in drawn.cells.items()}
     times = cache(partial(support.times, cells=cells))
-    limits_of_h: dict[tuple[Cell, Band], _Limits] = {}
+    limits_of_h: dict[tuple[Cell, Band], Tabulated] = {}
 
     @lru_cache(1)
     def draws(term: Term) -> Array:
@@ -75,7 +65,7 @@ def posterior_curves(
         ((cell,),) = term.pools
         if (cell, band) not in limits_of_h:
             limits = BANDS[band](remembered[cell].cumulative_hazard(t), level or 0.95)
-            limits_of_h[cell, band] = _Limits(np.array(limits))
+            limits_of_h[cell, band] = Tabulated(np.array(limits))
         median, *ends = term.evaluate(t, lambda _: limits_of_h[cell, band])
         return median, np.minimum(*ends), np.maximum(*ends)
 

@@ -77,7 +77,7 @@ def _judge(
         own = observed.drawn(reading, fitted)
         return [Remembered(mix([own.cells[cell] for cell in pool])) for pool in pools], own.guesses
 
-    parts, guesses = once(fitted, (pools, reading.task), drawn)
+    parts, guesses = once(fitted, (pools, reading.name), drawn)
     found = []
     for name in names:
         draws = _excess(name, t, parts, guesses)

@@ -1,6 +1,7 @@
 """Capacity under the task's stopping rule, from the posterior of matched cells."""
 
 from collections.abc import Collection
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from sftlab.core.bands import simultaneous
 from sftlab.core.cells import Array, Cells
 from sftlab.core.dependence import CORRELATIONS, both_happen
 from sftlab.core.distribution import Remembered, mix
-from sftlab.core.functionals import FUNCTIONALS, exhaustive_log_cdf, race_hazard, race_observed
+from sftlab.core.functionals import FUNCTIONALS, capacity_sides
 from sftlab.core.terms import POOLED, Term, terms
 
 MARGIN = 1.1
@@ -47,27 +48,26 @@ def _total(values: Array) -> Array:
 
 
 class _Sums(NamedTuple):
-    """Each side of the law for one salience, shape (draws,), summed over `SUMMARY_TIMES`.
+    """The coefficient's two parts for one salience, shape (draws,), summed over `SUMMARY_TIMES`.
 
     `dependent` is what two unlimited channels would predict at each of `CORRELATIONS`.
     """
 
-    observed: Array
-    predicted: Array
+    numerator: Array
+    denominator: Array
     dependent: Array
 
 
 def _sums(term: Term, cells: Cells, drawn: Drawn) -> _Sums:
     """Summing before dividing weights each time by what is known there."""
-    t, race = _times(term, cells), FUNCTIONALS[term.function].rule == "or"
+    t, rule = _times(term, cells), FUNCTIONALS[term.function].rule
     both, *singles = (Remembered(mix([drawn.cells[cell] for cell in pool])) for pool in term.pools)
-    if race:
-        sides = race_observed(t, both, len(singles), drawn.guesses), race_hazard(t, *singles)
-    else:
-        sides = exhaustive_log_cdf(t, both), exhaustive_log_cdf(t, *singles)
-    chances = [np.median(each.survivor(t) if race else each.cdf(t), axis=0) for each in singles]
-    dependent = _total(np.log(both_happen(*chances))) if len(singles) == 2 else np.empty(0)
-    return _Sums(_total(sides[0]), _total(sides[1]), dependent)
+    sides = capacity_sides(rule, t, both, *singles, guesses=drawn.guesses)
+    chances = [np.median(each.survivor(t) if rule == "or" else each.cdf(t), axis=0) for each in singles]
+    if len(chances) < 2:
+        return _Sums(_total(sides[0]), _total(sides[1]), np.ones(len(CORRELATIONS)))
+    pairs = [_total(np.log(both_happen(*pair))) for pair in combinations(chances, 2)]
+    return _Sums(_total(sides[0]), _total(sides[1]), np.sum(pairs, axis=0))
 
 
 def _correlation(summary: Estimate, dependent: Array) -> Correlation:
@@ -81,9 +81,14 @@ def _correlation(summary: Estimate, dependent: Array) -> Correlation:
     return Correlation(median=median if inside else None, lower=min(ends), upper=max(ends), possible=True)
 
 
-def _departures(t: Array, lower: Array, upper: Array, margin: float) -> list[Departure]:
+def _margins(allowance: float) -> tuple[float, float]:
+    """Below and above 1. Drift can pass for a capacity of `allowance`, so the margin starts from there."""
+    return min(allowance, 1) / MARGIN, max(allowance, 1) * MARGIN
+
+
+def _departures(t: Array, lower: Array, upper: Array, margins: tuple[float, float]) -> list[Departure]:
     found = []
-    for direction, outside in (("below", upper < 1 / margin), ("above", lower > margin)):
+    for direction, outside in (("below", upper < margins[0]), ("above", lower > margins[1])):
         runs = np.flatnonzero(np.diff(outside, prepend=False, append=False)).reshape(-1, 2)
         found += [
             Departure(direction=direction, start=t[i], end=t[j - 1]) for i, j in runs if j - i >= LEAST_POINTS
@@ -91,15 +96,16 @@ def _departures(t: Array, lower: Array, upper: Array, margin: float) -> list[Dep
     return sorted(found, key=lambda departure: departure.start)
 
 
-def _direction(draws: Array) -> set[str]:
+def _direction(draws: Array, allowance: float) -> set[str]:
     """The side of the margin on which a summary lies with `CERTAINTY`, if either."""
-    sides = {"below": draws < 1 / MARGIN, "above": draws > MARGIN}
+    low, high = _margins(allowance)
+    sides = {"below": draws < low, "above": draws > high}
     return {side for side, beyond in sides.items() if beyond.mean() >= CERTAINTY}
 
 
-def verdict_of(summary: Array, elsewhere: Collection[str] = ()) -> Capacity:
+def verdict_of(summary: Array, elsewhere: Collection[str] = (), allowance: float = 1) -> Capacity:
     """From a summary's draws, and the sides on which a part of the coefficient passes the margin."""
-    overall = _direction(summary)
+    overall = _direction(summary, allowance)
     if len(overall.union(elsewhere)) > 1:
         return "mixed"
     if overall:
@@ -108,37 +114,37 @@ def verdict_of(summary: Array, elsewhere: Collection[str] = ()) -> Capacity:
     return "unlimited" if near and not elsewhere else "inconclusive"
 
 
-def judge_capacity(reading: Reading, drawn: Drawn, function: str) -> CapacityFinding | None:
-    """None if the cells lack this coefficient."""
+def judge_capacity(
+    reading: Reading, drawn: Drawn, function: str, shared: float = 0
+) -> CapacityFinding | None:
+    """None if the cells lack this coefficient. `shared` is the channels' correlation that is due to drift."""
     cells = reading.cells
     coefficients = {term.cell: term for term in terms(cells) if term.function == function}
     if not (pooled := coefficients.pop(POOLED, None)):
         return None
     power = 1 if FUNCTIONALS[function].rule == "or" else -1
     sums = {name: _sums(term, cells, drawn) for name, term in (coefficients or {POOLED: pooled}).items()}
-    observed, predicted = (np.sum([each[side] for each in sums.values()], axis=0) for side in (0, 1))
-    draws = (observed / predicted) ** power
-    summary = Estimate.of(draws)
-    saliences = {name: _direction((each.observed / each.predicted) ** power) for name, each in sums.items()}
+    numerator, denominator, dependent = (np.sum(each, axis=0) for each in zip(*sums.values(), strict=True))
+    draws, dependent = numerator / denominator, (dependent / dependent[len(dependent) // 2]) ** power
+    summary, allowance = Estimate.of(draws), float(np.interp(shared, CORRELATIONS, dependent))
+    saliences = {
+        name: _direction(each.numerator / each.denominator, allowance) for name, each in sums.items()
+    }
 
     t = lower = upper = support.times(pooled, cells)
     if len(t):
         curve = pooled.evaluate(t, lambda pool: mix([drawn.cells[cell] for cell in pool]), drawn.guesses)
         _, lower, upper = simultaneous(curve, 0.95)
     anywhere = set[str]().union(
-        *saliences.values(), (d.direction for d in _departures(t, lower, upper, MARGIN))
+        *saliences.values(), (d.direction for d in _departures(t, lower, upper, _margins(allowance)))
     )
-
-    correlation = None
-    if all(len(each.dependent) for each in sums.values()):
-        dependent = np.sum([each.dependent for each in sums.values()], axis=0)
-        correlation = _correlation(summary, (dependent / dependent[len(dependent) // 2]) ** power)
     return CapacityFinding(
-        verdict=verdict_of(draws, anywhere),
+        verdict=verdict_of(draws, anywhere, allowance),
         summary=summary,
-        departures=_departures(t, lower, upper, 1),
+        departures=_departures(t, lower, upper, (1, 1)),
         saliences={name: side for name, sides in saliences.items() for side in sides if name != POOLED},
         function=function,
         task=reading.task,
-        correlation=correlation,
+        correlation=_correlation(summary, dependent) if len(pooled.pools) == 3 else None,
+        allowance=round(allowance, 4),
     )

@@ -74,7 +74,9 @@ def _cautions(observed: Observed) -> Iterator[Remark]:
 def _capacity(observed: Observed, fitted: Fitted) -> dict[str, Any]:
     """The fields of a finding that are about capacity."""
     found = [
-        judge_capacity(reading, observed.drawn(reading, fitted), function)
+        judge_capacity(
+            reading, observed.drawn(reading, fitted), function, observed.drift.left if observed.drift else 0
+        )
         for function in observed.capacities
         for reading in observed.readings(function)[: 1 if observed.is_errorless else None]
     ]
@@ -102,6 +104,7 @@ def judge(
         trials=len(everything.rt),
         accuracy=everything.accuracy,
         practice=observed.practice,
+        drift=observed.drift,
         converged=converged,
         cautions=list(_cautions(observed)),
         omissions=list(_omissions(observed)),

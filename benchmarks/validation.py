@@ -22,6 +22,7 @@ PARTS = (
     "accumulators",
     "groups",
     "effects",
+    "spreads",
     "race",
     "capacity",
     "tasks",

@@ -55,10 +55,8 @@ def _inherited(place: int) -> Any:
     return _work(place)
 
 
-def each[Item, Out](
-    work: Callable[[Item], Out], items: Sequence[Item], cores: int, meanwhile: Callable[[], object] = int
-) -> Iterator[Out]:
-    """The results in order, which must be all that `work` leaves behind. `meanwhile` runs in this process."""
+def each[Item, Out](work: Callable[[Item], Out], items: Sequence[Item], cores: int) -> Iterator[Out]:
+    """The results in order, which must be all that `work` leaves behind."""
     if _nested or (cores := min(cores, len(items))) < 2:
         yield from map(work, items)
         return
@@ -73,9 +71,7 @@ def each[Item, Out](
     )
     chunk = min(1 + len(items) // (10 * cores), _MOST_IN_A_CHUNK)
     try:
-        results = pool.map(_inherited if _forks else at, range(len(items)), chunksize=chunk)
-        meanwhile()
-        yield from results
+        yield from pool.map(_inherited if _forks else at, range(len(items)), chunksize=chunk)
     except BrokenExecutor as error:
         raise MemoryError("A process of the analysis was killed.") from error
     finally:

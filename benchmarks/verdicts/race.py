@@ -78,11 +78,7 @@ class Case:
         found = []
         for start in range(0, size, 250):
             frame = pd.concat(self.frame(str(i), rng) for i in range(start, min(start + 250, size)))
-            found += measured(
-                observe(
-                    read(frame, unit="s", task=self.task, design={"soa": {"columns": ["SOA"]}}), Options()
-                )
-            )
+            found += measured(observe(read(frame, unit="s", task=self.task, soa="asynchrony"), Options()))
         return found
 
     def rates(self, scale: float, seed: int) -> tuple[float, float]:

@@ -98,10 +98,14 @@ class Observed:
     _readings: dict[Hashable, Reading] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
+    def by_session(self) -> Cells:
+        """Every cell, at the speed of the average session."""
+        return self.practice.undone(self.recorded) if self.practice else self.recorded
+
+    @cached_property
     def cells(self) -> Cells:
-        """Every cell, at one speed."""
-        cells = self.practice.undone(self.recorded) if self.practice else self.recorded
-        return self.drift.undone(cells) if self.drift else cells
+        """The same, with drift divided out too."""
+        return self.drift.undone(self.by_session) if self.drift else self.by_session
 
     @cached_property
     def tasks(self) -> list[Task]:

@@ -19,7 +19,6 @@ from sftlab.analysis.participant.race import measured
 from sftlab.analysis.participant.verdicts import bounds
 from sftlab.analysis.participant.verdicts.architecture import judge_architecture, with_family
 from sftlab.analysis.participant.verdicts.judge import judge, refit
-from sftlab.analysis.population import anova
 from sftlab.analysis.records.architecture import RULE, ProcessVerdict
 from sftlab.analysis.records.classical import ClassicalVerdict, Levels
 from sftlab.analysis.records.findings import Finding, Findings
@@ -80,7 +79,7 @@ def _for_each[Out](
     work: Callable[[Key], Out], keys: Iterable[Key], cores: int, stage: str, progress: Progress
 ) -> dict[Key, Out]:
     keys, found = list(keys), dict[Key, Out]()
-    for key, own in zip(keys, parallel.each(work, keys, cores, meanwhile=anova.import_library), strict=True):
+    for key, own in zip(keys, parallel.each(work, keys, cores), strict=True):
         found[key] = own
         progress(stage, len(found) / len(keys))
     return found

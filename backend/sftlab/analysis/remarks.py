@@ -91,11 +91,12 @@ Reason = Literal["no_value", "not_in_table", "alone_in_level", "incomplete", "ne
 
 
 class LeftOut(BaseModel):
-    """The participants whom a test over factors leaves out."""
+    """The participants whom a test over factors leaves out, or only the tests of these `columns`."""
 
     kind: Literal["left_out"] = "left_out"
     why: Reason
     subjects: list[str]
+    columns: list[str] = []
 
 
 class Untested(BaseModel):

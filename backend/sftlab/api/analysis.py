@@ -95,7 +95,7 @@ class Analysis:
 
     @property
     def race_model(self) -> pd.DataFrame:
-        """The group tests of Miller's bound, as in `race_model.csv`."""
+        """The tests of Miller's bound, as in `race_model.csv`."""
         return data_frames.race_model(self.result)
 
     @property

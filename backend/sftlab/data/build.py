@@ -16,16 +16,16 @@ from sftlab.data.cleaning.outliers import censor_interruptions
 from sftlab.data.conditions import natural
 from sftlab.data.dataset import LEDGER_COLUMNS, Dataset
 from sftlab.data.declarations import Declarations
-from sftlab.data.design import PLACES, Channel, Cleaning, Design, Label, Text
+from sftlab.data.design import PLACES, Asynchrony, Channel, Cleaning, Design, Label, Text
 from sftlab.data.ledger import Ledger
 from sftlab.data.mapping import columns, gorilla, sequence
 from sftlab.data.mapping.factors import factors
 from sftlab.data.mapping.groups import Groups
 from sftlab.data.mapping.instructions import NAMED_RULES, instructions
-from sftlab.data.mapping.onsets import read_onsets
+from sftlab.data.mapping.onsets import ask_about_onsets, read_onsets
 from sftlab.data.mapping.responses import read_responses
 from sftlab.data.mapping.sessions import sessions
-from sftlab.data.mapping.standard import LEVELS, ONE_CONDITION, complete
+from sftlab.data.mapping.standard import LEVELS, ONE_CONDITION, complete, unread_onsets
 from sftlab.data.rows import PART, Codes, Column, Mask, Rows
 from sftlab.errors import InputError, Problem
 from sftlab.wording import quoted, shortlist
@@ -51,6 +51,8 @@ def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Bu
         remedy = "Check that it is the right file."
         empty = [Problem("There are no trials below the header.", remedy, part.file) for part in rows.parts]
         return Built(None, problems + empty or [Problem("There are no files to read.", " ".join(rows.notes))])
+    if given and given.soa and (onsets := unread_onsets(design, rows)):
+        design = design.model_copy(update={"soa": onsets if given.soa == "asynchrony" else Asynchrony()})
     design, faults = complete(design, rows)
     if faults := faults or _unmapped(rows, design):
         return Built(None, problems + faults)
@@ -98,6 +100,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     detection = condition.where([tasks.get(name) == "detection" for name in condition.texts])
     group = columns.combine([subject.codes, condition.codes])[0]
     session, highest = sessions(rows, design.session, subject), np.max(levels, axis=0)
+    ask_about_onsets(ledger, design)
     onsets, before, parts = read_onsets(ledger, design.soa, levels), None, [group, *levels]
     if onsets:
         parts.append(np.unique(onsets.written, return_inverse=True)[1])

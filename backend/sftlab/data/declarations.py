@@ -1,6 +1,6 @@
 """What can be said about trials without a design file."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
@@ -14,6 +14,10 @@ class Declarations(BaseModel):
     rule: Rule | None = Field(None, description="The stopping rule of conditions that have none.")
     task: Task | None = Field(
         None, description="The task of conditions that have none. It implies the stopping rule."
+    )
+    soa: Literal["asynchrony", "ignore"] | None = Field(
+        None,
+        description="Whether a column named SOA is the delay between the channels, if that is not plain.",
     )
     share_singles: bool = Field(False, description="Let every condition use the single-target trials of all.")
     previous: Previous | None = Field(

@@ -1,7 +1,7 @@
 """What a participant table says about each participant, and whom it matches."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
@@ -30,6 +30,29 @@ class People:
     covariates: dict[str, dict[str, float]] = field(default_factory=dict)
     unlisted: list[str] = field(default_factory=list)
     idle: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.factors, *self.covariates]
+
+    def only(self, columns: Container[str]) -> People:
+        return People(
+            {name: own for name, own in self.factors.items() if name in columns},
+            {name: own for name, own in self.covariates.items() if name in columns},
+        )
+
+    def known(self, subjects: Iterable[str]) -> list[str]:
+        """Those who have a value in every column."""
+        columns: list[Container[str]] = [*self.factors.values(), *self.covariates.values()]
+        return [name for name in subjects if all(name in column for column in columns)]
+
+    def apart_from(self, taken: Container[str]) -> People:
+        """With another name for a column whose own is `taken`."""
+
+        def renamed[Column](columns: dict[str, Column]) -> dict[str, Column]:
+            return {name + " (table)" * (name in taken): own for name, own in columns.items()}
+
+        return People(renamed(self.factors), renamed(self.covariates))
 
 
 class ParticipantTable(BaseModel):

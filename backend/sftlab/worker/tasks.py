@@ -5,7 +5,6 @@ from typing import Any
 
 from sftlab.analysis import pipeline
 from sftlab.analysis.options import Options
-from sftlab.analysis.population import anova
 from sftlab.data.dataset import Dataset
 from sftlab.models.stan import toolchain
 from sftlab.planning import planner
@@ -18,7 +17,6 @@ from sftlab.worker.child import Send
 # Not cmdstanpy: on import it makes the folder for Stan's copy of the data, which must be the job's own.
 for _module in ("h5netcdf", "pyarrow.parquet"):
     import_module(_module)
-anova.import_library()
 
 
 def _progress(send: Send) -> Progress:

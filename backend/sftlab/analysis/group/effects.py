@@ -10,12 +10,13 @@ import numpy as np
 from numpy.random import Generator
 
 from sftlab.analysis.group.measures import PREVALENCE, Measure
-from sftlab.analysis.population import mixed_model, prevalence
+from sftlab.analysis.population import own_spreads, prevalence
 from sftlab.analysis.population.anova import anova
+from sftlab.analysis.population.coverage import Coverage, coverage
 from sftlab.analysis.population.layout import Layout, Levels, left_out
 from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.findings import ConditionContrast
-from sftlab.analysis.records.study import MIN_PARTICIPANTS, Effect, GroupModel, Marginal
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, Effect, GroupModel, Marginal, Term
 from sftlab.analysis.remarks import Plain, Remark
 from sftlab.core.bands import simultaneous
 from sftlab.core.cells import Array
@@ -47,39 +48,44 @@ def _evidence(draws: Array) -> float:
 
 @dataclass(frozen=True)
 class _Posterior:
-    """`back` takes draws from the model's scale to the measure's own."""
+    """`draws` gives those of contrasts (E, P) of the coefficients, shape (draws, E).
+
+    `back` takes them from the model's scale to the measure's own.
+    """
 
     layout: Layout
-    coefficients: Array
+    draws: Callable[[Array], Array]
     back: Callable[[Array], Array]
 
-    def effects(self) -> Iterator[tuple[list[Effect], float]]:
-        for term in self.layout.terms[1:]:
-            labels, weights = zip(*self.layout.effects(term), strict=True)
-            draws = np.array(weights) @ self.coefficients.T
-            own = [
-                Effect(term=term, levels=levels, estimate=Estimate.of(each), positive=(each > 0).mean())
-                for levels, each in zip(labels, draws, strict=True)
-            ]
-            yield own, _evidence(draws.T)
+    def effects(self, term: Term, adjusted_for: list[str]) -> tuple[list[Effect], float]:
+        labels, weights = zip(*self.layout.effects(term), strict=True)
+        draws, about = (
+            self.draws(np.array(weights)),
+            {"participants": len(self.layout.subjects), "adjusted_for": adjusted_for},
+        )
+        own = [
+            Effect(term=term, levels=levels, estimate=Estimate.of(each), positive=(each > 0).mean(), **about)
+            for levels, each in zip(labels, draws.T, strict=True)
+        ]
+        return own, _evidence(draws)
 
-    def at(self, levels: Levels) -> Array:
-        return self.coefficients @ self.layout.weights(self.layout.coded(levels))
+    def weights(self, levels: Levels) -> Array:
+        return self.layout.weights(self.layout.coded(levels))
 
-    def marginals(self, own: list[str]) -> Iterator[Marginal]:
-        """The conditions' `own` factors crossed with the first of the table's, then each other one alone."""
-        layout = self.layout
-        named = [name for name in layout.factors if (name,) in layout.terms]
-        first = len([name for name in named if name in own]) + 1
-        for names in filter(None, [named[:first], *([name] for name in named[first:])]):
-            for each in product(*(layout.factors[name] for name in names)):
-                levels = dict(zip(names, each, strict=True))
-                yield Marginal(levels=levels, estimate=Estimate.of(self.back(self.at(levels))))
-        for name, (mean, sd) in layout.scales.items():
-            coded = layout.between[name]
-            for z in np.linspace(coded.min(), coded.max(), _POINTS if (name,) in layout.terms else 0):
-                draws = self.coefficients @ layout.weights({name: np.array([z])})
-                yield Marginal(covariate=(name, mean + sd * z), estimate=Estimate.of(self.back(draws)))
+    def _mean(self, weights: Array) -> Estimate:
+        return Estimate.of(self.back(self.draws(weights[None])[:, 0]))
+
+    def at_levels(self, names: list[str]) -> Iterator[Marginal]:
+        names = [name for name in names if (name,) in self.layout.terms]
+        for each in product(*(self.layout.factors[name] for name in names)):
+            levels = dict(zip(names, each, strict=True))
+            yield Marginal(levels=levels, estimate=self._mean(self.weights(levels)))
+
+    def along(self, name: str) -> Iterator[Marginal]:
+        (mean, sd), coded = self.layout.scales[name], self.layout.between[name]
+        for z in np.linspace(coded.min(), coded.max(), _POINTS):
+            weights = self.layout.weights({name: np.array([z])})
+            yield Marginal(covariate=(name, mean + sd * z), estimate=self._mean(weights))
 
 
 def _posterior(measure: Measure, layout: Layout, rng: Generator) -> _Posterior | None:
@@ -87,32 +93,44 @@ def _posterior(measure: Measure, layout: Layout, rng: Generator) -> _Posterior |
     if measure.name.startswith(PREVALENCE):
         if not (found := prevalence.fit(second, layout.matrix, rng)):
             return None
-        return _Posterior(layout, found.coefficients, lambda odds: prevalence.share(odds, found.sds[:, 0]))
+        return _Posterior(
+            layout,
+            lambda weights: found.coefficients @ weights.T,
+            lambda odds: prevalence.share(odds, found.sds[:, 0]),
+        )
     strata = [layout.across_cells(term) for term in terms_of(layout.within)]
-    draws = mixed_model.fit(values, second, layout.matrix, strata, rng).coefficients
-    return _Posterior(layout, draws, measure.back)
+    return _Posterior(
+        layout, own_spreads.fit(values, second, layout.matrix, strata, layout.groups, rng).draws, measure.back
+    )
+
+
+def _marginals(posteriors: Mapping[Term, _Posterior], columns: list[str]) -> Iterator[Marginal]:
+    """The conditions' own factors crossed with the first of the table's, then each other column alone."""
+    single = {term[0]: each for term, each in posteriors.items() if len(term) == 1}
+    factors = [name for name, each in single.items() if name in each.layout.factors]
+    first = len([name for name in factors if name not in columns]) + 1
+    for names in filter(None, [factors[:first], *([name] for name in factors[first:])]):
+        yield from single[names[-1]].at_levels(names)
+    for name in (name for name in single if name not in factors):
+        yield from single[name].along(name)
 
 
 def _contrasts(
-    measure: Measure, posterior: _Posterior, levels: dict[str, Levels], remarks: list[Remark]
+    measure: Measure, posteriors: Mapping[Term, _Posterior], levels: dict[str, Levels], remarks: list[Remark]
 ) -> Iterator[ConditionContrast]:
     """Each pair of conditions, with intervals that hold for all pairs at once."""
-    layout = posterior.layout
-    told_apart = all(
-        (name,) in layout.terms for name in layout.factors if name in next(iter(levels.values()))
-    )
+    varied = [name for name in next(iter(levels.values())) if len({own[name] for own in levels.values()}) > 1]
+    told_apart = all((name,) in posteriors for name in varied)
     if measure.name not in ("capacity", "mic") or not 1 < len(levels) <= MAX_CONTRASTED or not told_apart:
         return
-    means = {name: posterior.at(own) for name, own in levels.items()}
-    pairs, kept = list(combinations(levels, 2)), set(layout.subjects)
-    draws = np.transpose([means[first] - means[second] for first, second in pairs])
+    posterior, pairs = posteriors[varied[0],], list(combinations(levels, 2))
+    weights = {name: posterior.weights(own) for name, own in levels.items()}
+    draws = posterior.draws(np.array([weights[first] - weights[second] for first, second in pairs]))
     limits = simultaneous(draws, 0.95) if len(pairs) > 1 else np.quantile(draws, [0.5, 0.025, 0.975], axis=0)
     for pair, own, (median, lower, upper) in zip(
         pairs, draws.T, posterior.back(np.transpose(limits)), strict=True
     ):
-        counts = Counter(
-            key.subject for key in measure.values if key.condition in pair and key.subject in kept
-        )
+        counts = Counter(key.subject for key in measure.values if key.condition in pair)
         yield ConditionContrast(
             measure=measure.name,
             first=pair[0],
@@ -121,8 +139,32 @@ def _contrasts(
             participants=len(counts),
             estimate=Estimate(median=median, lower=lower, upper=upper),
             first_greater=(own > 0).mean(),
-            remarks=remarks + left_out("neither", layout.subjects, set(counts)),
+            remarks=remarks + left_out("neither", posterior.layout.subjects, set(counts)),
         )
+
+
+def _estimated(
+    found: GroupModel, measure: Measure, covered: Coverage, rng: Generator
+) -> dict[Term, _Posterior]:
+    """Fills in the effects, and gives the posterior of each term's main test."""
+    fits = {
+        each: _posterior(measure, each, rng)
+        for each in dict.fromkeys([*covered.main.values(), *covered.other.values()])
+    }
+    if not all(map(fits.get, covered.main.values())):
+        found.remarks.append(Plain(kind="prevalence_unsettled"))
+        return {}
+    for layouts, effects, evidence in (
+        (covered.main, found.effects, found.evidence),
+        (covered.other, found.others, found.other_evidence),
+    ):
+        for term, layout in layouts.items():
+            if posterior := fits[layout]:
+                own, level = posterior.effects(term, covered.adjusted_for(term, layout))
+                effects += own
+                evidence.append((term, level))
+    found.own_spreads = not measure.name.startswith(PREVALENCE)
+    return {term: posterior for term, layout in covered.main.items() if (posterior := fits[layout])}
 
 
 def model(
@@ -135,35 +177,28 @@ def model(
     keys = sorted(
         (key for key in measure.values if key.condition in order), key=lambda key: order[key.condition]
     )
-    if not keys:
+    if len(subjects := {key.subject for key in keys}) < MIN_PARTICIPANTS:
         return None
     measure, levels = Measure(measure.name, {key: measure.values[key] for key in keys}), _crossed(conditions)
     rows = [(key.subject, levels[key.condition]) for key in keys]
-    layout = Layout.of(rows, dataset.people)
-    if len(layout.subjects) < MIN_PARTICIPANTS or len(layout.terms) < 2:
+    covered = coverage(rows, dataset.people)
+    if not covered.main and not covered.columns:
         return None
     everyone = [key.subject for key in dataset.groups if key.condition in conditions or counts[key.condition]]
-    absent = left_out("no_value", everyone, {key.subject for key in keys})
+    absent = left_out("no_value", everyone, subjects)
     values = [value for value, _ in measure.values.values()]
     found = GroupModel(
         measure=measure.name,
         conditions=list(conditions),
-        participants=len(layout.subjects),
+        participants=len(subjects),
         values=list(zip(keys, values, strict=True)),
         anova=anova(rows, values, dataset.people),
-        remarks=absent + layout.remarks,
+        remarks=absent + covered.remarks,
     )
     if found.anova:
         found.anova.remarks[:0] = absent
-    else:
+    elif covered.main:
         found.remarks.append(Plain(kind="too_few_complete"))
-    if not bayesian:
-        return found, []
-    if not (posterior := _posterior(measure, layout, rng)):
-        found.remarks.append(Plain(kind="prevalence_unsettled"))
-        return found, []
-    for effects, evidence in posterior.effects():
-        found.effects += effects
-        found.evidence.append((effects[0].term, evidence))
-    found.marginals = list(posterior.marginals(list(rows[0][1])))
-    return found, list(_contrasts(measure, posterior, levels, absent + layout.dropped))
+    posteriors = _estimated(found, measure, covered, rng) if bayesian else {}
+    found.marginals = list(_marginals(posteriors, covered.columns))
+    return found, list(_contrasts(measure, posteriors, levels, absent))

@@ -10,8 +10,8 @@ from math import prod
 import numpy as np
 
 from sftlab.analysis.records.study import Subgroup, Term
-from sftlab.analysis.remarks import LeftOut, Reason, Remark, Untested
-from sftlab.core.cells import Array
+from sftlab.analysis.remarks import LeftOut, Reason, Remark
+from sftlab.core.cells import Array, Mask
 from sftlab.core.classical.anova import coding, contrasts, terms_of
 from sftlab.data.conditions import natural
 from sftlab.data.people import People
@@ -41,16 +41,14 @@ def left_out(why: Reason, everyone: Sequence[str], kept: Sequence[str] | set[str
     return [LeftOut(why=why, subjects=gone)] if gone else []
 
 
-def _described(subjects: list[str], people: People) -> tuple[list[str], list[Remark]]:
+def described(subjects: Sequence[str], people: People) -> list[str]:
     """Those with a value in every column of the table, and company at each of their levels."""
-    columns: list[Mapping[str, object]] = [*people.factors.values(), *people.covariates.values()]
-    known = [name for name in subjects if all(name in column for column in columns)]
+    known = people.known(subjects)
     counts = [(column, Counter(column[name] for name in known)) for column in people.factors.values()]
-    kept = [name for name in known if all(count[column[name]] > 1 for column, count in counts)]
-    return kept, left_out("not_in_table", subjects, known) + left_out("alone_in_level", known, kept)
+    return [name for name in known if all(count[column[name]] > 1 for column, count in counts)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     """N `subjects` by C cells, which cross the `within` factors. `place` is each input row's, or None.
 
@@ -64,11 +62,10 @@ class Layout:
     between: dict[str, Array]
     scales: dict[str, tuple[float, float]]
     place: list[tuple[int, int] | None]
-    dropped: list[Remark]
 
     @classmethod
     def of(cls, rows: Sequence[Row], people: People) -> Layout:
-        subjects, dropped = _described(list(dict.fromkeys(name for name, _ in rows)), people)
+        subjects = described(list(dict.fromkeys(name for name, _ in rows)), people)
         number = {name: i for i, name in enumerate(subjects)}
         kept = [row for row in rows if row[0] in number]
         factors, within, of_person = {}, [], {}
@@ -79,12 +76,9 @@ class Layout:
             else:
                 of_person[factor] = {name: levels[factor] for name, levels in kept}
 
-        def free(name: str) -> str:
-            return f"{name} (table)" if rows and name in rows[0][1] else name
-
         for name, column in people.factors.items():
-            of_person[free(name)] = column
-            factors[free(name)] = sorted({column[subject] for subject in subjects}, key=natural)
+            of_person[name] = column
+            factors[name] = sorted({column[subject] for subject in subjects}, key=natural)
         factors = {name: levels for name, levels in factors.items() if len(levels) > 1}
         between = {
             name: coding(len(factors[name]))[[factors[name].index(column[each]) for each in subjects]]
@@ -94,14 +88,14 @@ class Layout:
         scales = {}
         for name, numbers in people.covariates.items():
             if len(set(values := [numbers[each] for each in subjects])) > 1:
-                mean, sd = scales[free(name)] = float(np.mean(values)), float(np.std(values))
-                between[free(name)] = (np.array(values)[:, None] - mean) / sd
+                mean, sd = scales[name] = float(np.mean(values)), float(np.std(values))
+                between[name] = (np.array(values)[:, None] - mean) / sd
         cells = {cell: i for i, cell in enumerate(product(*(factors[name] for name in within)))}
         place = [
             (number[name], cells[tuple(levels[each] for each in within)]) if name in number else None
             for name, levels in rows
         ]
-        return cls(subjects, factors, within, between, scales, place, dropped)
+        return cls(subjects, factors, within, between, scales, place)
 
     @property
     def sizes(self) -> list[int]:
@@ -136,7 +130,7 @@ class Layout:
         return both.reshape(*both.shape[:2], -1)
 
     @cached_property
-    def _wanted(self) -> list[Term]:
+    def wanted(self) -> list[Term]:
         """Factors interact with one another, and covariates only with those that vary within participants."""
         grouping = [name for name in self.between if name in self.factors]
         interactions = [term for order in (2, 3) for term in combinations(grouping, order)]
@@ -148,7 +142,7 @@ class Layout:
         """The grand mean, then each that can be told from the simpler ones with some freedom to spare."""
         present, kept = np.isfinite(self.arranged(np.zeros(len(self.place)))), list[Term]()
         basis = np.empty((present.sum(), 0))
-        for term in self._wanted if self.subjects else ():
+        for term in self.wanted if self.subjects else ():
             if term and not all(part in kept for part in combinations(term, len(term) - 1)):
                 continue
             new = self._columns(term)[present]
@@ -161,10 +155,14 @@ class Layout:
                 basis, kept = np.hstack([basis, left]), [*kept, term]
         return kept
 
-    @property
-    def remarks(self) -> list[Remark]:
-        lacking = [" × ".join(term) for term in self._wanted if term and term not in self.terms]
-        return self.dropped + ([Untested(kind="untested_terms", names=lacking)] if lacking else [])
+    @cached_property
+    def groups(self) -> list[Mask]:
+        """Masks of the subjects who share all their levels. Each group has its own spread."""
+        codes = [
+            self.between[name] for name in self.between if name in self.factors and (name,) in self.terms
+        ]
+        place = np.unique(np.hstack([self.across_subjects(()), *codes]), axis=0, return_inverse=True)[1]
+        return [place == each for each in range(place.max() + 1)]
 
     @cached_property
     def matrix(self) -> Array:

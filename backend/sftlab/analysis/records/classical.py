@@ -103,11 +103,14 @@ class TestResult(_Record):
     p_value: float
     remarks: list[Remark] = []
 
+    @property
+    def is_judged(self) -> bool:
+        """The ART test is not, as its false alarms can reach 99%."""
+        return self.statistic.test != MIC_ART.test
+
     def is_significant(self, levels: Levels) -> bool:
-        """Never for the ART test, whose false alarms can reach 99%."""
-        if self.statistic.test == "mic_art":
-            return False
-        return self.p_value < (levels.sic if self.statistic.test in ("d_plus", "d_minus") else levels.alpha)
+        level = levels.sic if self.statistic.test in ("d_plus", "d_minus") else levels.alpha
+        return self.is_judged and self.p_value < level
 
 
 Tests = dict[Statistic, TestResult]

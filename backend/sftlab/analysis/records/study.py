@@ -35,15 +35,24 @@ class Subgroup(_Record, frozen=True):
 
 
 class TermTest(_Record):
-    """The degrees of freedom of a repeated factor have the Greenhouse-Geisser correction."""
+    """The degrees of freedom allow for unequal spreads, of groups and of repeated levels.
+
+    `participants` is how many were tested, where a group's terms can differ in that.
+    """
 
     term: Term
     test: FTest
+    participants: int | None = None
+    adjusted_for: list[str] = []
 
 
 class Anova(_Record):
+    """`others` are terms tested the other way: plain if the main test is adjusted, and adjusted if plain."""
+
     participants: int = 1
     terms: list[TermTest] = []
+    others: list[TermTest] = []
+    own_spreads: bool = False
     remarks: list[Remark] = []
 
 
@@ -121,12 +130,17 @@ class RaceGroup(_Record):
 
 
 class Effect(_Record):
-    """`levels` has, for each factor, a level and the one subtracted, or "" for the mean of all."""
+    """`levels` has, for each factor, a level and the one subtracted, or "" for the mean of all.
+
+    `participants` and `adjusted_for` are as in `TermTest`.
+    """
 
     term: Term
     levels: list[tuple[str, str]]
     estimate: Estimate
     positive: float
+    participants: int | None = None
+    adjusted_for: list[str] = []
 
 
 class Marginal(_Record):
@@ -142,6 +156,7 @@ class GroupModel(_Record):
 
     `evidence` has, for each term, the highest level at which its effects' joint intervals exclude zero.
     Effects are on the measure's own scale, such as log capacity, and so are `values`; `marginals` are not.
+    `others` and `other_evidence` are as `Anova.others`.
     """
 
     measure: str
@@ -150,6 +165,9 @@ class GroupModel(_Record):
     values: list[tuple[Key, float]]
     effects: list[Effect] = []
     evidence: list[tuple[Term, float]] = []
+    others: list[Effect] = []
+    other_evidence: list[tuple[Term, float]] = []
+    own_spreads: bool = False
     marginals: list[Marginal] = []
     anova: Anova | None = None
     remarks: list[Remark] = []

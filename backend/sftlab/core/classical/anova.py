@@ -13,14 +13,17 @@ from sftlab.core.cells import Array
 
 
 class FTest(NamedTuple):
+    """`explained` is the partial eta squared, where unequal spreads keep it from following from the rest."""
+
     f: float
     df: float
     error_df: float
     p_value: float
+    explained: float | None = None
 
     @property
     def partial_eta_squared(self) -> float:
-        return self.f * self.df / (self.f * self.df + self.error_df)
+        return self.explained or self.f * self.df / (self.f * self.df + self.error_df)
 
 
 @cache

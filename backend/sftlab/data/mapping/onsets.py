@@ -6,9 +6,10 @@ import numpy as np
 
 from sftlab.core.cells import Array
 from sftlab.data import limits
-from sftlab.data.design import PER_SECOND, Asynchrony, Unit
+from sftlab.data.design import PER_SECOND, Asynchrony, Design, Unit
 from sftlab.data.ledger import Ledger
 from sftlab.data.mapping import columns, numbers
+from sftlab.data.mapping.standard import is_standard, unread_onsets
 from sftlab.data.mapping.times import UNIT_NAMES
 from sftlab.data.rows import Codes
 from sftlab.errors import InputError, Problem
@@ -47,6 +48,21 @@ class Onsets:
             cause = f"{name} has {count:,} values, and each would be a condition."
             remedy = "Use the intended asynchronies, not measured ones, or set `soa` to {} in the design."
             raise InputError([ledger.rows.problem(row, cause, remedy)])
+
+
+def ask_about_onsets(ledger: Ledger, design: Design) -> None:
+    """About a column named SOA that the six-column layout could not take for granted."""
+    rows = ledger.rows
+    if is_standard(rows.names) and (onsets := unread_onsets(design, rows)):
+        column, name = rows.column(onsets.columns[0]), onsets.columns[0]
+        if (delayed := ledger.kept & column.where((np.abs(numbers.parse(column.values)) > 0).tolist())).any():
+            cause = f"What does {name} mean? It may be the delay between the two stimuli, or a cue's."
+            remedy = (
+                "If it is channel 2's onset minus channel 1's, choose asynchrony for the option soa; "
+                "if not, choose ignore."
+            )
+            ledger.problems.append(rows.problem(int(delayed.argmax()), cause, remedy))
+            ledger.asked.add("soa")
 
 
 def read_onsets(ledger: Ledger, source: Asynchrony | None, levels: list[Codes]) -> Onsets | None:

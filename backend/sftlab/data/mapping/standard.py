@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from sftlab.data.design import (
     Accuracy,
     Asynchrony,
@@ -15,7 +17,7 @@ from sftlab.data.design import (
     Text,
     Unit,
 )
-from sftlab.data.mapping.numbers import key
+from sftlab.data.mapping.numbers import key, parse
 from sftlab.data.rows import Rows, fold
 from sftlab.errors import Problem
 from sftlab.wording import shortlist
@@ -95,15 +97,14 @@ def complete(design: Design, rows: Rows) -> tuple[Design, list[Problem]]:
     if not design.channels:
         numbered = [re.fullmatch(r"channel[.-]?([1-8])", fold(name)) for name in rows.names]
         count = max(2, *(int(found[1]) for found in numbered if found), 0)
-        added["channels"] = [
+        added["channels"] = channels = [
             Channel(columns=column(f"Channel{n}", rf"channel[.-]?{n}")) for n in range(1, count + 1)
         ]
         if (flag := _timeout_flag(rows)) and design.rt is None and not design.cleaning.timeouts.codes:
             timeouts = design.cleaning.timeouts.model_copy(update={"codes": [flag]})
             added["cleaning"] = design.cleaning.model_copy(update={"timeouts": timeouts})
-        onsets = _named(rows.names, f"soa(?:{_UNIT})?")
-        if design.soa is None and onsets and fold(onsets[0]) not in map(fold, design.columns):
-            added["soa"] = Asynchrony(columns=onsets[:1], unit=unit_in(onsets[0]))
+        if not absent and (onsets := unread_onsets(design, rows)) and _spares_singles(rows, onsets, channels):
+            added["soa"] = onsets
     if absent:
         has = (
             f"The columns are {shortlist(rows.names, most=12)}."
@@ -115,6 +116,25 @@ def complete(design: Design, rows: Rows) -> tuple[Design, list[Problem]]:
             Problem(f"No column is named {shortlist(absent, 'or')}.", remedy, file, _header_row(rows))
         )
     return design.model_copy(update=added), problems
+
+
+def unread_onsets(design: Design, rows: Rows) -> Asynchrony | None:
+    """A column named SOA that the design says nothing about."""
+    names = _named(rows.names, f"soa(?:{_UNIT})?")
+    if design.soa is None and names and fold(names[0]) not in map(fold, design.columns):
+        return Asynchrony(columns=names[:1], unit=unit_in(names[0]))
+    return None
+
+
+def _spares_singles(rows: Rows, onsets: Asynchrony, channels: list[Channel]) -> bool:
+    """One stimulus has no asynchrony. A column that gives it one may be another delay, such as a cue's."""
+    shown = (rows.column(channel.columns[0]) for channel in channels)
+    lone = np.any(
+        [each.where([LEVEL_CODES.get(key(text)) == "absent" for text in each.texts]) for each in shown],
+        axis=0,
+    )
+    column = rows.column(onsets.columns[0])
+    return not (lone & column.where((np.abs(parse(column.values)) > 0).tolist())).any()
 
 
 def _session_column(rows: Rows) -> str | None:

@@ -33,6 +33,7 @@ class CellSummary(BaseModel):
     trials: int
     correct: int
     timeouts: int
+    accuracy: float = Field(description="The share of all trials that are known to have ended correctly.")
     mean_rt: float | None = Field(description="Of correct responses.")
 
 
@@ -125,6 +126,7 @@ def _summary(cell: Cell, sample: Sample) -> CellSummary:
         trials=len(sample.rt),
         correct=len(rt),
         timeouts=sample.timeout.sum(),
+        accuracy=sample.accuracy,
         mean_rt=rt.mean() if len(rt) else None,
     )
 

@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 from sftlab.core.cells import Array, Mask
 from sftlab.data.build import Built
 from sftlab.data.dataset import Dataset
-from sftlab.data.design import Cleaning, Design, Filter, Label, RowTest
+from sftlab.data.design import Asynchrony, Cleaning, Design, Filter, Label, RowTest
 from sftlab.data.mapping import gorilla, numbers
+from sftlab.data.mapping.standard import unread_onsets
 from sftlab.data.mapping.times import in_ms
 from sftlab.data.rows import Rows
 from sftlab.wording import counted, quoted, shortlist
@@ -67,6 +68,18 @@ def _remedies(rows: Rows, design: Design, asked: Set[str]) -> _Found:
     if "participant" in asked:
         private = Label(columns=[gorilla.PRIVATE_ID]).model_dump()
         yield "The participants' public IDs are hidden.", "Use their private IDs", {"participant": private}
+    if "soa" in asked and (onsets := unread_onsets(design, rows)):
+        name = onsets.columns[0]
+        yield (
+            f"{name} may be channel 2's onset minus channel 1's.",
+            "Use it as the asynchrony",
+            {"soa": onsets.model_dump()},
+        )
+        yield (
+            f"{name} may be another delay, such as a cue's.",
+            "Ignore it",
+            {"soa": Asynchrony().model_dump()},
+        )
     if "rt_pick" in asked:
         yield "The first of several RTs is usually the response.", "Take the first", {"rt_pick": "first"}
         yield "If a response could be changed, the last RT counts.", "Take the last", {"rt_pick": "last"}

@@ -11,9 +11,10 @@ from sftlab.analysis.observed import Drawn, Fitted, Observed, Reading
 from sftlab.analysis.options import Options
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Observer, observed_for
-from sftlab.core import guessing
+from sftlab.core import drift, guessing
 from sftlab.core.cells import Sample, estimable
 from sftlab.core.guessing import Law
+from sftlab.core.keys import Key
 from sftlab.core.tasks import Task
 from sftlab.data.dataset import Dataset
 from sftlab.report.text import notation as w
@@ -39,7 +40,11 @@ _FAULTS = {
     "sessions": "sessions were pooled, so practice can pass for limited or super capacity",
     "responses": "AND capacity may compare “yes” responses with “no” responses",
     "elimination": "an architecture was named because others were ruled out, and not because it fitted",
+    "guesses": "guesses were not counted as the task asks, which can bias capacity and Miller's bound",
+    "drift": "speed drifts within sessions, which can pass for limited or super capacity",
+    "groups": "groups were taken to be equally variable, and people with a blank in the table were left out",
 }
+_GUESSING = 0.02
 _REMEDIES = {"stronger_salience": "stronger_salience", "more_trials": "more_trials", "conjunction": "task"}
 
 _INFLUENCE = (
@@ -156,6 +161,7 @@ def _method(record: Record, dataset: Dataset) -> dict[str, str]:
         passages["architecture"] = f"{_INFLUENCE} {_FIRST_RULE if first else _second_rule(people)}"
     if any(group.get("architecture") for group in findings["groups"]):
         passages["group architecture"] = _GROUP_RULE
+    passages["guesses in choice"] = ""
     if first:
         passages["unlimited"] = "95% interval"
     return passages
@@ -167,6 +173,32 @@ def _by_elimination(verdict: Record) -> bool:
     return bool(
         evidence and len(verdict["compatible"]) == 1 and evidence[0]["leaves"] != verdict["compatible"]
     )
+
+
+def _second_faults(record: Record, dataset: Dataset) -> Iterator[str]:
+    """Those of the second release that can have changed what this result says."""
+    if record["findings"].get("literal"):
+        return
+    people = [
+        (found, dataset.with_slow[Key(found["subject"], found["condition"])])
+        for found in record["findings"]["participants"]
+    ]
+    if any(
+        sample.error.mean() > _GUESSING and (any(cell) or found["task"] in ("choice", "exhaustive"))
+        for found, cells in people
+        for cell, sample in cells.items()
+        if max(cell) <= 0 and found["task"] != "conjunction" and found["capacity"]
+    ):
+        yield "guesses"
+    departing = (
+        cells for found, cells in people if (found["capacity"] or {}).get("verdict") in ("limited", "super")
+    )
+    if any(map(drift.estimate, departing)):
+        yield "drift"
+    if dataset.people.columns and any(
+        model["effects"] or model["anova"] for model in record["study"]["models"]
+    ):
+        yield "groups"
 
 
 def _why_none(verdict: Record) -> str:
@@ -199,7 +231,11 @@ def upgraded(record: Record, dataset: Dataset) -> Record:
     ]
     faults = [fault for each in findings["cautions"] for fault in each.get("faults", ())]
     findings["cautions"] = [each for each in findings["cautions"] if "faults" not in each]
-    if faults := faults + ["elimination"] * any(map(_by_elimination, verdicts)):
+    if (
+        faults := faults
+        + ["elimination"] * any(map(_by_elimination, verdicts))
+        + list(_second_faults(record, dataset))
+    ):
         text = (
             f"This result was made by sftlab {record['provenance']['versions']['sftlab']} and is shown as it "
             f"was. Rerun it before you report it: {'; '.join(map(_FAULTS.__getitem__, faults))}."

@@ -10,7 +10,7 @@ from sftlab.analysis.participant import null_comparison
 from sftlab.analysis.records.classical import MIC, Classical, ClassicalVerdict
 from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.findings import Finding, GroupFinding
-from sftlab.analysis.records.study import RaceGroup
+from sftlab.analysis.records.study import Effect, GroupModel, RaceGroup, RaceParticipant, Subgroup
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.waic import model_waic
 from sftlab.core.architectures import ARCHITECTURES
@@ -62,6 +62,8 @@ def _row(finding: Finding) -> dict[str, object]:
         "miller": finding.miller,
         "support_mixture": weights.get("mixture", np.nan),
         "stopping": architecture and architecture.stopping,
+        "drift": finding.drift.share if finding.drift else np.nan,
+        "capacity_allowance": capacity.allowance if capacity else np.nan,
     }
 
 
@@ -112,13 +114,15 @@ def classical(tests: Classical) -> pd.DataFrame:
             t.statistic.name,
             t.value,
             t.p_value,
-            t.is_significant(tests.levels),
+            t.is_significant(tests.levels) if t.is_judged else None,
             " ".join(said(t.remarks)),
         )
         for own in tests.participants
         for t in own.results
     )
-    return pd.DataFrame(rows, columns=[*Key._fields, "statistic", "value", "p_value", "significant", "note"])
+    return pd.DataFrame(
+        rows, columns=[*Key._fields, "statistic", "value", "p_value", "significant", "note"]
+    ).astype({"significant": "boolean"})
 
 
 def classical_group(tests: Classical) -> pd.DataFrame:
@@ -152,6 +156,16 @@ def classical_summary(tests: Classical) -> pd.DataFrame:
     )
 
 
+def _both_ways(model: GroupModel, effect: Effect) -> list[float]:
+    """The plain estimate with its limits, and then the adjusted one."""
+    same = [
+        effect,
+        *(each for each in model.others if (each.term, each.levels) == (effect.term, effect.levels)),
+    ]
+    ways = {bool(each.adjusted_for): each.estimate for each in same}
+    return [value for adjusted in (False, True) for value in _columns("", ways.get(adjusted)).values()]
+
+
 def effects(result: Result) -> pd.DataFrame:
     rows = (
         (
@@ -162,13 +176,20 @@ def effects(result: Result) -> pd.DataFrame:
                 contrast(each),
                 each.positive,
             ),
-            *(model.participants, "|".join(model.conditions), " ".join(said(model.remarks))),
+            *(
+                each.participants or model.participants,
+                "|".join(model.conditions),
+                " ".join(said(model.remarks)),
+            ),
+            "|".join(each.adjusted_for),
+            *_both_ways(model, each),
         )
         for model in result.study.models
         for each in model.effects
     )
     columns = "measure term estimate lower upper contrast probability_positive participants conditions note"
-    return pd.DataFrame(rows, columns=columns.split())
+    ways = (name for way in ("plain", "adjusted") for name in _columns(way, None))
+    return pd.DataFrame(rows, columns=[*columns.split(), "adjusted_for", *ways])
 
 
 def _race_row(group: RaceGroup, part: Part) -> dict[str, object]:
@@ -186,9 +207,21 @@ def _race_row(group: RaceGroup, part: Part) -> dict[str, object]:
     }
 
 
+def _alone(own: RaceParticipant, result: Result) -> RaceGroup:
+    """A condition's only participant, who has their own probability and no permutation test."""
+    untested = {"t": [np.nan], "p_values": [np.nan], "least_p": np.nan, "p_corrected": np.nan}
+    gains = own.model_dump(include={"condition", "area", "gain", "raab_gain"})
+    return RaceGroup(
+        subgroup=Subgroup(), participants=1, probability=result.finding(*own.key).miller, **untested, **gains
+    )
+
+
 def race_model(result: Result) -> pd.DataFrame:
+    tested = {each.condition for each in result.study.race}
+    alone = (_alone(own, result) for own in result.study.race_participants if own.condition not in tested)
     return pd.DataFrame(
-        _race_row(each, result.dataset.conditions[each.condition].part) for each in result.study.race
+        _race_row(each, result.dataset.conditions[each.condition].part)
+        for each in (*result.study.race, *alone)
     )
 
 
@@ -217,7 +250,7 @@ def names(result: Result) -> list[str]:
     has = {
         "comparison": result.comparison is not None,
         "effects": any(model.effects for model in result.study.models),
-        "race_model": result.study.race,
+        "race_model": result.study.race_participants,
         "groups": result.findings.groups,
         "models": modelled,
         "parameters": modelled,

@@ -65,10 +65,9 @@ def dumps(posterior: Posterior) -> bytes:
             _write(fixed, name, tuple(f"{name}_{i}" for i in range(np.ndim(values))), np.asarray(values))
         for dim in ("chain", "draw"):
             group.create_variable(dim, (dim,), data=np.arange(group.dimensions[dim].size))
-        names = [
-            f"{subject} {condition} {label(cell)}".encode() for subject, condition, cell in posterior.cells
-        ]
-        group.create_variable("cell", ("cell",), data=np.array(names)).attrs["_Encoding"] = "utf-8"
+        names = [f"{subject} {condition} {label(cell)}" for subject, condition, cell in posterior.cells]
+        # The netCDF4 library cannot read strings of a fixed length.
+        group.create_variable("cell", ("cell",), h5py.string_dtype(), np.array(names, object))
     return buffer.getvalue()
 
 

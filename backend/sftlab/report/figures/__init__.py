@@ -71,7 +71,7 @@ def of_anyone(result: Result, among: Container[str] | None = None) -> Catalogue:
             found.rule,
             found.task,
             found.accuracy < 1,
-            not found.practice,
+            not (found.practice or found.drift),
         ): found
         for found in result.findings.participants
     }

@@ -66,7 +66,10 @@ OF_PARTICIPANT = {
     "accuracy": Drawing("Accuracy", partial(means.of_participants, "accuracy"), _erred, section=MEANS),
     "race_model": Drawing(RACE, race.of_participants, _raced, section=BOUNDS),
     practice.NAME: Drawing(
-        practice.TITLE, practice.figure, lambda r, key: r.finding(*key).practice, section="Sessions"
+        practice.TITLE,
+        practice.figure,
+        lambda r, key: r.finding(*key).practice or r.finding(*key).drift,
+        section="Sessions",
     ),
 }
 ESTIMATES = {

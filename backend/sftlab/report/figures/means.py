@@ -37,8 +37,18 @@ def _of_participant(cells: Cells, outcome: Outcome, level: float) -> Points:
 
 
 def _of_group(people: list[Cells], outcome: Outcome, level: float) -> Points:
-    """The intervals leave out each participant's own level, as a comparison of cells does (Morey, 2008)."""
+    """The four salience cells are a panel of their own, whose intervals no other cell may widen."""
     cells = usual_cells(people)
+    crossed: list[Cell] = list(SIC_CELLS) if set(SIC_CELLS) <= set(cells) else []
+    others = [cell for cell in cells if cell not in crossed]
+    return {
+        **_within(people, cells if len(others) < 2 else others, outcome, level),
+        **(_within(people, crossed, outcome, level) if crossed else {}),
+    }
+
+
+def _within(people: list[Cells], cells: list[Cell], outcome: Outcome, level: float) -> Points:
+    """The intervals leave out each participant's own level, as a comparison of cells does (Morey, 2008)."""
     means = cell_means(people, cells, outcome)
     usable = np.isfinite(means).sum(axis=0) > 1
     means = means[np.isfinite(means[:, usable]).any(axis=1)][:, usable]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from sftlab.analysis.participant.verdicts import bounds
@@ -94,6 +95,12 @@ TABLES = {
     "effects": TableSpec(
         "Effects in the group model", effects.effects, lambda r: any(m.effects for m in r.study.models)
     ),
+    "effects_other": TableSpec(
+        "Effects, tested the other way",
+        partial(effects.effects, other=True),
+        lambda r: any(m.others for m in r.study.models),
+        False,
+    ),
     "effects_classical": TableSpec(
         "ANOVA over the factors", effects.classical, lambda r: any(m.anova for m in r.study.models), False
     ),
@@ -161,7 +168,16 @@ TABLES = {
 
 
 OF_GROUP = frozenset(
-    {"counts", "groups", "population", "prevalence", "effects", "effects_classical", "contrasts"}
+    {
+        "counts",
+        "groups",
+        "population",
+        "prevalence",
+        "effects",
+        "effects_other",
+        "effects_classical",
+        "contrasts",
+    }
     | {"null_model_group", "classical_group", "means", "anova_group", "comparisons_group", "race_model"}
     | {"convergence", "exclusions"}
 )

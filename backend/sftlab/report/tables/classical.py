@@ -1,7 +1,17 @@
 """The tables of the classical tests, the race-model bounds and functional PCA."""
 
+from math import isnan
+
 from sftlab.analysis.participant.verdicts import bounds
-from sftlab.analysis.records.classical import D_MINUS, D_PLUS, MIC, MIC_ART, ParticipantTests, Statistic
+from sftlab.analysis.records.classical import (
+    D_MINUS,
+    D_PLUS,
+    MIC,
+    MIC_ART,
+    ParticipantTests,
+    Statistic,
+    TestResult,
+)
 from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.views.fpca import Fpca
 from sftlab.core.functionals import FUNCTIONALS
@@ -78,6 +88,12 @@ def of_distractors(scope: Scope) -> Table | None:
     return Table(title, columns, note, [own.key for own in people]) if people else None
 
 
+def _outcome(test: TestResult, scope: Scope) -> str:
+    if not test.is_judged or isnan(test.p_value):
+        return "not judged"
+    return "yes" if test.is_significant(scope.levels) else "no"
+
+
 def _listed(scope: Scope, title: str, main: bool) -> Table | None:
     rows = [(own.key, each) for own in scope.tests for each in own.results if each.statistic.is_main == main]
     tests = [each for _, each in rows]
@@ -92,7 +108,7 @@ def _listed(scope: Scope, title: str, main: bool) -> Table | None:
         text(
             "Significant",
             "significant",
-            ("yes" if each.is_significant(scope.levels) else "no" for each in tests),
+            (_outcome(each, scope) for each in tests),
         ),
         TableColumn("Remarks", shown, {"note": notes}, numeric=False),
     ]

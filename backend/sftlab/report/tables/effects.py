@@ -1,6 +1,8 @@
 """The tables of the group model."""
 
-from sftlab.analysis.records.study import CREDIBLE, GroupModel
+from collections.abc import Sequence
+
+from sftlab.analysis.records.study import CREDIBLE, Effect, GroupModel, TermTest
 from sftlab.report.tables.means import CORRECTED, f_columns
 from sftlab.report.tables.scope import Scope
 from sftlab.report.tables.table import CRI, Table, TableColumn, numbers, text
@@ -17,8 +19,19 @@ def _measures(models: list[GroupModel], scope: Scope) -> TableColumn:
     return TableColumn("Measure", written, {"measure": [each.measure for each in models]}, numeric=False)
 
 
-def effects(scope: Scope) -> Table | None:
-    rows = [(model, each) for model in _models(scope) for each in model.effects]
+def _adjustments(found: Sequence[Effect | TermTest]) -> TableColumn:
+    written = [w.listing(each.adjusted_for) or "nothing" for each in found]
+    return TableColumn(
+        "Adjusted for",
+        written,
+        {"adjusted_for": ["|".join(each.adjusted_for) for each in found]},
+        numeric=False,
+    )
+
+
+def effects(scope: Scope, other: bool = False) -> Table | None:
+    """Each term's main test, or its `other` one."""
+    rows = [(model, each) for model in _models(scope) for each in (model.others if other else model.effects)]
     found = [each for _, each in rows]
     values = [each.estimate for each in found]
     ends = {end: [getattr(each, end) for each in values] for end in ("lower", "upper")}
@@ -31,7 +44,7 @@ def effects(scope: Scope) -> Table | None:
             numeric=False,
         ),
         text("Contrast", "contrast", map(words.contrast, found)),
-        numbers("*n*", "participants", (model.participants for model, _ in rows), 0),
+        numbers("*n*", "participants", (each.participants or model.participants for model, each in rows), 0),
         TableColumn(
             "Estimate",
             [w.number(v.median, w.digits_for(v)) for v in values],
@@ -40,28 +53,35 @@ def effects(scope: Scope) -> Table | None:
         TableColumn("95% CrI", [w.interval(v, w.digits_for(v)) for v in values], ends),
         numbers("*P*(> 0)", "probability_positive", (each.positive for each in found), w.probability),
         text(
-            "Term clear", "clear", ("yes" if dict(m.evidence)[e.term] >= CREDIBLE else "no" for m, e in rows)
+            "Term clear",
+            "clear",
+            (
+                "yes" if dict(m.other_evidence if other else m.evidence)[e.term] >= CREDIBLE else "no"
+                for m, e in rows
+            ),
         ),
+        *[_adjustments(found)] * any(model.others for model, _ in rows),
     ]
     note = (
         "An effect is averaged over the other factors, at the covariates' means. A slope is for one unit of "
         f"its covariate. A term is clear if the simultaneous intervals of all its effects exclude zero. {CRI}"
     )
-    title = "Effects in the Group Model"
+    title = "Effects in the Group Model" + ", Tested the Other Way: Plain or Adjusted" * other
     return Table(title, columns, " ".join([note, *words.caveats(scope.result)])) if rows else None
 
 
 def classical(scope: Scope) -> Table | None:
     rows = [
-        (model, model.anova.participants, each)
+        (model, each.participants or model.anova.participants, each)
         for model in _models(scope)
         if model.anova
-        for each in model.anova.terms
+        for each in (*model.anova.terms, *(() if model.effects else model.anova.others))
     ]
     columns = [
         _measures([row[0] for row in rows], scope),
         numbers("*n*", "participants", (row[1] for row in rows), 0),
         *f_columns([row[2] for row in rows]),
+        *[_adjustments([row[2] for row in rows])] * any(row[0].anova and row[0].anova.others for row in rows),
     ]
     note = f"Type III tests, with covariates centred and all participants weighted alike. {CORRECTED}"
     if any(row[0].measure == "capacity_z" for row in rows):

@@ -18,7 +18,7 @@ from sftlab.report.text import notation as w
 from sftlab.report.text.guides import CELLS
 from sftlab.report.text.remarks import said
 
-CORRECTED = "Degrees of freedom that are not whole have the Greenhouse-Geisser correction."
+CORRECTED = "Degrees of freedom that are not whole are corrected for unequal variances."
 
 
 def f_columns(tests: Sequence[TermTest]) -> list[TableColumn]:

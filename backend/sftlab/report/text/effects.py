@@ -1,10 +1,11 @@
 """The group model's effects in words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sftlab.analysis.group.measures import PREVALENCE
 from sftlab.analysis.population import prevalence
+from sftlab.analysis.population.coverage import ENOUGH
 from sftlab.analysis.records.study import CREDIBLE, Effect, GroupModel, Term
 from sftlab.analysis.result import Result
 from sftlab.report.text import notation as w
@@ -35,7 +36,7 @@ MEASURES = {
     "race_violation": Measure("the excess over Miller's bound", "proportion", 0),
     "redundancy_gain": Measure("the redundancy gain", "{}", 0),
     "mean_rt": Measure("mean RT", "{}"),
-    "accuracy": Measure("accuracy", "proportion"),
+    "accuracy": Measure("accuracy with all targets", "proportion"),
 }
 
 
@@ -76,27 +77,74 @@ def _only_classical(model: GroupModel, alpha: float) -> list[Term]:
     return [each.term for each in tests if each.test.p_value < alpha and set(each.term) not in clear]
 
 
+class _Way(NamedTuple):
+    """One term, plain or adjusted. `sizes` are its effects in words, or with no posterior its F test."""
+
+    adjusted_for: list[str]
+    clear: bool
+    sizes: str
+
+    def __str__(self) -> str:
+        return f"{adjustment(self.adjusted_for)}, {self.sizes}"
+
+
+def adjustment(adjusted_for: list[str]) -> str:
+    return f"adjusted for {w.listing(adjusted_for)}" if adjusted_for else "plain"
+
+
+def _sizes(effects: list[Effect], term: Term) -> str:
+    own = [each for each in effects if each.term == term]
+    shown = [each for each in own if each.estimate.lower * each.estimate.upper > 0] or own
+    return "; ".join(f"{contrast(e)} = {w.estimate(e.estimate, w.digits_for(e.estimate))}" for e in shown[:4])
+
+
+def _both_ways(model: GroupModel, alpha: float) -> dict[Term, list[_Way]]:
+    """The terms that were tested twice: plain, and then adjusted."""
+    found: dict[Term, list[_Way]] = {}
+    for effects, evidence in ((model.effects, model.evidence), (model.others, model.other_evidence)):
+        for term, level in evidence:
+            adjusted_for = next(each.adjusted_for for each in effects if each.term == term)
+            found.setdefault(term, []).append(_Way(adjusted_for, level >= CREDIBLE, _sizes(effects, term)))
+    for each in (*model.anova.terms, *model.anova.others) if model.anova and not found else ():
+        found.setdefault(each.term, []).append(
+            _Way(each.adjusted_for, each.test.p_value < alpha, w.f_test(each.test))
+        )
+    return {term: sorted(ways) for term, ways in found.items() if len(ways) == 2}
+
+
+def _unsettled(model: GroupModel, alpha: float) -> dict[Term, list[_Way]]:
+    """Those that are clear only one way."""
+    return {term: ways for term, ways in _both_ways(model, alpha).items() if ways[0].clear != ways[1].clear}
+
+
+def _scale(model: GroupModel, result: Result) -> str:
+    return f"in {MEASURES[model.measure].scale.format(result.dataset.unit)}: " * bool(model.effects)
+
+
+def _one_way(model: GroupModel, result: Result) -> Iterator[str]:
+    for term, (plain, adjusted) in _unsettled(model, result.options.alpha).items():
+        yield (
+            f"The effect of {w.term(term)} on {title(model)} was clear only "
+            f"{'before' if plain.clear else 'after'} adjustment ({_scale(model, result)}{plain}; {adjusted})."
+        )
+
+
 def _said(model: GroupModel, result: Result) -> Iterator[str]:
-    tests = {each.term: each.test for each in model.anova.terms} if model.anova else {}
-    clear, name = clear_terms(model, result.options.alpha), title(model)
-    scale = MEASURES[model.measure].scale.format(result.dataset.unit)
-    for term in clear:
-        own = [each for each in model.effects if each.term == term]
-        shown = [each for each in own if len(own) == 1 or each.estimate.lower * each.estimate.upper > 0][:4]
-        sizes = "; ".join(
-            f"{contrast(e)} = {w.estimate(e.estimate, w.digits_for(e.estimate))}" for e in shown
-        )
-        test = next((test for other, test in tests.items() if set(other) == set(term)), None)
+    alpha, name = result.options.alpha, title(model)
+    tests = {frozenset(each.term): each.test for each in model.anova.terms} if model.anova else {}
+    clear, ways, unsettled = clear_terms(model, alpha), _both_ways(model, alpha), _unsettled(model, alpha)
+    for term in (term for term in clear if term not in unsettled):
+        sizes = "; ".join(map(str, ways[term])) if term in ways else _sizes(model.effects, term)
+        test = tests.get(frozenset(term)) if model.effects or not sizes else None
         classical = f"{'; classically,' if sizes else ','} {w.f_test(test)}" if test else ""
-        yield (
-            f"{w.capital(name)} depended on "
-            f"{w.term(term)}{f' (in {scale}: {sizes})' * bool(sizes)}{classical}."
-        )
-    if others := [w.term(term) for term in _terms(model) if term not in clear]:
+        size = f" ({_scale(model, result)}{sizes})" * bool(sizes)
+        yield f"{w.capital(name)} depended on {w.term(term)}{size}{classical}."
+    yield from _one_way(model, result)
+    if others := [w.term(term) for term in _terms(model) if term not in (*clear, *unsettled)]:
         yield f"For {name}, there was no clear effect of {w.listing(others, 'or')}."
-    if only := _only_classical(model, result.options.alpha):
+    if only := _only_classical(model, alpha):
         yield (
-            f"Only the classical test, which weights all participants alike, found one of "
+            "Only the classical test, which weights all participants alike, found one of "
             f"{w.listing(map(w.term, only))}."
         )
 
@@ -118,34 +166,61 @@ def caveats(result: Result) -> list[str]:
     ]
 
 
+def _by_terms(
+    models: Iterable[GroupModel], terms: Callable[[GroupModel], Iterable[Term]], word: str = "and"
+) -> dict[str, list[str]]:
+    """The titles of the measures that share a list of terms."""
+    found: dict[str, list[str]] = {}
+    for model in models:
+        if own := w.listing(map(w.term, terms(model)), word):
+            found.setdefault(own, []).append(title(model))
+    return found
+
+
 def statement(result: Result) -> Statement:
-    by_terms: dict[str, list[str]] = {}
-    for model in result.study.models:
-        terms = w.listing(map(w.term, clear_terms(model, result.options.alpha)))
-        by_terms.setdefault(terms, []).append(title(model))
-    unclear = by_terms.pop("", [])
-    answer = " ".join(
-        f"{w.capital(w.listing(own))} depend{'s' * (len(own) == 1)} on {terms}."
-        for terms, own in by_terms.items()
+    """What is not tested stands in the answer, so that it cannot be taken for no effect."""
+    models, alpha = result.study.models, result.options.alpha
+    clear = _by_terms(
+        models, lambda m: (term for term in clear_terms(m, alpha) if term not in _unsettled(m, alpha))
     )
-    rest = f"There is no clear effect on {w.listing(unclear, 'or')}." * bool(unclear)
+    answer = [
+        f"{w.capital(w.listing(own))} depend{'s' * (len(own) == 1)} on {terms}."
+        for terms, own in clear.items()
+    ]
+    answer += [
+        f"Whether {w.listing(own)} depend{'s' * (len(own) == 1)} on {terms} turns on adjusting for the "
+        f"table's other columns."
+        for terms, own in _by_terms(models, lambda model: _unsettled(model, alpha)).items()
+    ]
+    quiet = (model for model in models if not clear_terms(model, alpha) and not _unsettled(model, alpha))
+    none = [
+        f"There is no clear effect of {terms} on {w.listing(own, 'or')}."
+        for terms, own in _by_terms(
+            quiet, lambda model: (term for term in _terms(model) if len(term) == 1), "or"
+        ).items()
+    ]
+    tested = {name for model in models for term in _terms(model) for name in term}
+    untested = [name for name in result.dataset.people.columns if not {name, f"{name} (table)"} & tested]
+    lacking = [f"{w.listing(untested)} could not be tested."] * bool(untested)
+    details = [*(none if answer else ()), *(each for model in models for each in _one_way(model, result))]
     return Statement(
-        TITLE, "clear", answer or rest, " ".join([rest * bool(answer), *caveats(result)]).strip()
+        TITLE, "clear", " ".join([*(answer or none), *lacking]), " ".join([*details, *caveats(result)])
     )
 
 
 def results(result: Result) -> list[str]:
     """A paragraph on each measure with an effect, and one on all the others."""
-    found, unclear = [], dict[str, list[str]]()
-    for model in result.study.models:
-        if clear_terms(model, result.options.alpha) or _only_classical(model, result.options.alpha):
-            found.append(" ".join(_said(model, result)))
-        elif terms := _terms(model):
-            unclear.setdefault(w.listing(map(w.term, terms), "or"), []).append(title(model))
+    models, alpha = result.study.models, result.options.alpha
+    found = [m for m in models if clear_terms(m, alpha) or _unsettled(m, alpha) or _only_classical(m, alpha)]
     rest = (
-        f"There was no clear effect of {terms} on {w.listing(own, 'or')}." for terms, own in unclear.items()
+        f"There was no clear effect of {terms} on {w.listing(own, 'or')}."
+        for terms, own in _by_terms((model for model in models if model not in found), _terms, "or").items()
     )
-    return list(filter(None, [*found, " ".join([*rest, *caveats(result)])]))
+    return list(
+        filter(
+            None, [*(" ".join(_said(model, result)) for model in found), " ".join([*rest, *caveats(result)])]
+        )
+    )
 
 
 def method(result: Result) -> Iterator[str]:
@@ -161,6 +236,16 @@ def method(result: Result) -> Iterator[str]:
             "standard error, and had a random effect of "
             f"participant{', and of participant by each repeated factor' * repeated}. Coefficients had flat "
             "priors, and SDs half-Cauchy priors scaled to the data."
+        )
+    if any(each.own_spreads for each in models):
+        yield (
+            "That model gave the weights. Each group's covariance over the conditions then came from its own "
+            "residuals, and an effect's posterior was a t with Satterthwaite's degrees of freedom."
+        )
+    if any(each.others or (each.anova and each.anova.others) for each in models):
+        yield (
+            "A column of the participant table was tested plain, on everyone who had a value in it, and also "
+            f"adjusted for the other columns that at least {ENOUGH:.0%} of them had."
         )
     if any(each.measure == "race_violation" for each in models):
         yield f"The excess over Miller's bound was averaged over {EARLY}."
@@ -187,12 +272,17 @@ def method(result: Result) -> Iterator[str]:
     if tables := [each.anova for each in models if each.anova]:
         every = w.listing(dict.fromkeys(MEASURES[each.measure].title for each in models))
         corrected = any(t.test.df % 1 > 1e-6 for table in tables for t in table.terms)
+        own = any(table.own_spreads for table in tables)
         yield (
             f"{'The same values' if normal else w.capital(every)} "
             "entered a classical analysis of variance with Type III sums of squares"
             + ", centred covariates" * bool(result.dataset.people.covariates)
-            + f" and corrected degrees of freedom {cite('greenhouse1959')}" * corrected
-            + f", fitted with statsmodels {cite('seabold2010')}."
+            + f" and corrected degrees of freedom {cite('greenhouse1959')}" * (corrected and not own)
+            + (
+                f", with each group's own covariance {cite('brunner1997')}."
+                if own
+                else f", fitted with statsmodels {cite('seabold2010')}."
+            )
         )
     if len(models) > 1:
         yield "No correction was made for the number of measures."

@@ -70,6 +70,8 @@ def statement(found: Mapping[Outcome, Means], alpha: float) -> Statement:
     terms = found["rt"].anova.terms if found["rt"].anova else []
     shown = [w.term(each.term) for each in terms if each.test.p_value < alpha]
     answer = f"Mean RT depends on {w.listing(shown)}." if shown else "Mean RT shows no significant effect."
+    if not terms:
+        answer = _comparisons(found["rt"], alpha) or "Mean RT was not tested: there are no cells to compare."
     remarks = said(found["rt"].anova.remarks) if found["rt"].anova else []
     tone = "problem" if trade_offs(found, alpha) else "clear"
     return Statement(TITLE, tone, answer, " ".join(filter(None, [_trade_off(found, alpha), *remarks])))  # type: ignore[arg-type]
@@ -123,6 +125,8 @@ def method(result: Result) -> Iterator[str]:
             + ", with the participant table's columns" * bool(result.dataset.participant_table)
             + "."
             + f" Its degrees of freedom were corrected for sphericity {cite('greenhouse1959')}." * corrected
+            + f" Each group had its own covariance {cite('brunner1997')}."
+            * any(each.anova.own_spreads for each in groups if each.anova and result.dataset.people.factors)
         )
     kinds = (("Welch's t tests for each participant", people), ("paired t tests for the group", groups))
     if tests := [name for name, found in kinds if any(each.comparisons for each in found)]:

@@ -44,18 +44,26 @@ def time_digits(unit: str) -> int:
     return 0 if unit == "ms" else 3
 
 
+_LEVELS = (0.01, 0.05, 0.8, 0.95)
+"""Those at which a verdict or a test changes."""
+
+
 def share(value: float | None, digits: int = 2) -> str:
     """A number that cannot exceed 1, which APA style writes with no leading zero."""
     return number(value, digits).replace("0.", ".", 1)
 
 
 def probability(value: float | None, digits: int = 2) -> str:
-    """Never rounded to the certainty of 0 or 1."""
+    """Never rounded to the certainty of 0 or 1, nor up to a level that it fails to reach."""
     step = 10.0**-digits
     if value is not None and value < step:
         return f"< {share(step, digits)}"
     if value is not None and value > 1 - step:
         return f"> {share(1 - step, digits)}"
+    while (
+        value is not None and digits < 6 and any(value < level <= round(value, digits) for level in _LEVELS)
+    ):
+        digits += 1
     return share(value, digits)
 
 

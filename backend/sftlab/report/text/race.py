@@ -142,13 +142,16 @@ def method(result: Result) -> Iterator[str]:
             f"The false alarms of trials with no target were subtracted from the bound {cite('gondan2008')}."
         )
     yield "The redundancy gain was the mean correct RT of the faster single target less that of both."
+    if any(own.gain_share < 1 for own in study.race_participants):
+        yield "Where responses were missing, both means were over the same share of trials, the fastest."
     if study.race:
         flips = {
             "all sign flips" if g.least_p > 1 / FLIPS else f"{FLIPS:,} random sign flips" for g in study.race
         }
         yield (
-            f"For a group, the excess over the bound was taken at {EARLY} of each participant's pooled RTs "
-            f"{cite('ulrich2007')}, and the largest one-sided t was referred to "
+            f"For a group, the excess over the bound was taken at {EARLY} of each participant's pooled "
+            f"correct "
+            "RTs, and the largest one-sided t was referred to "
             f"{w.listing(sorted(flips), 'or')} of whole participants {cite('gondan2010')}."
         )
     if any(group.p_corrected != group.p_value for group in study.race):

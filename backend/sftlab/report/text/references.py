@@ -77,6 +77,14 @@ REFERENCES = {
         "153–178",
         "10.1016/j.cogpsych.2007.12.002",
     ),
+    "brunner1997": Reference(
+        ("Brunner, E.", "Dette, H.", "Munk, A."),
+        1997,
+        "Box-type approximations in nonparametric factorial designs",
+        "Journal of the American Statistical Association",
+        "92",
+        "1494–1502",
+    ),
     "carpenter2017": Reference(
         (
             "Carpenter, B.",
@@ -270,15 +278,6 @@ REFERENCES = {
         "Psychological Review",
         "111",
         "1003–1035",
-    ),
-    "ulrich2007": Reference(
-        ("Ulrich, R.", _MILLER, "Schröter, H."),
-        2007,
-        "Testing the race model inequality: An algorithm and computer programs",
-        _BRM,
-        "39",
-        "291–302",
-        "10.3758/BF03193160",
     ),
     "vehtari2017": Reference(
         (_VEHTARI, _GELMAN, "Gabry, J."),

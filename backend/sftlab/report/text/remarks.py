@@ -9,7 +9,7 @@ from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.tasks import Task
 from sftlab.report.text import sampler
 from sftlab.report.text.notation import CANDIDATES
-from sftlab.wording import shortlist
+from sftlab.wording import listing, shortlist
 
 FACTS: dict[r.Fact, str] = {
     "no_rule": "No stopping rule was given, so each capacity coefficient is shown and none is judged.",
@@ -18,7 +18,7 @@ FACTS: dict[r.Fact, str] = {
     "no_stst_cells": "There is no capacity verdict: it needs a target alone and the same target among "
     "distractors.",
     "art_unreliable": "The ART test raises false alarms well above alpha when the cells differ in shape, as "
-    "under serial processing, and more so with more trials. No verdict rests on it.",
+    "under serial processing, and more so with more trials. So it is not judged.",
     "no_variation": "RTs do not vary within the cells.",
     "no_overlap": "The cells' RTs do not overlap.",
     "at_quantiles": "To allow for guesses, the difference is tested at quantiles of the RTs.",
@@ -67,7 +67,7 @@ _REASONS: dict[r.Reason, str] = {
     "neither": "having an estimate in neither condition",
 }
 _UNTESTED = {
-    "untested_terms": "Too few participants, or too alike, to tell apart: {}.",
+    "untested_terms": "Not tested, as the participants are too few or too alike: {}.",
     "untested_sessions": "Sessions that lack a cell are left out: {}.",
 }
 _ABOUT_CELLS = {
@@ -126,7 +126,8 @@ def sentence(remark: r.Remark) -> str:
         case r.NoSic():
             return _no_sic(remark)
         case r.LeftOut():
-            return f"Left out, {_REASONS[remark.why]}: {', '.join(remark.subjects)}."
+            where = f" of the tests of {listing(remark.columns)}" if remark.columns else ""
+            return f"Left out{where}, {_REASONS[remark.why]}: {', '.join(remark.subjects)}."
         case r.Untested():
             return _UNTESTED[remark.kind].format(shortlist(remark.names))
         case r.CutAt():

@@ -261,6 +261,7 @@ def _topics(result: Result) -> Iterator[Topic]:
         ],
         {
             "effects": "the effects in the group model",
+            "effects_other": "the same, tested the other way",
             "effects_classical": "the classical tests of the factors",
             "contrasts": "the contrasts between conditions",
         },

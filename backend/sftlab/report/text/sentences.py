@@ -47,8 +47,11 @@ def departures(found: CapacityFinding, unit: str) -> list[str]:
 
 
 def _correlation(found: Correlation) -> str:
+    """Nothing, if its interval covers more than half of what a correlation can be."""
     if not found.possible:
         return "No correlation between unlimited channels, through base time or attention, could explain it."
+    if (found.upper or 0) - (found.lower or 0) > 1:
+        return ""
     limits = f"95% CrI [{w.share(found.lower)}, {w.share(found.upper)}]"
     if found.median is None:
         return f"Unlimited channels would give it only if they were almost perfectly correlated, {limits}."
@@ -75,9 +78,13 @@ def capacity(person: Finding, found: CapacityFinding, unit: str) -> Statement:
         evidence += f" The simultaneous band lies {w.listing(departures(found, unit))}."
     if len(set(found.saliences.values())) > 1:
         evidence += f" It is {w.listing(f'{side} 1 for {cell}' for cell, side in found.saliences.items())}."
+    if round(found.allowance, 2) != 1:
+        evidence += (
+            f" Drift in speed alone could give {w.number(found.allowance)}, and the verdict allows for that."
+        )
     if found.correlation:
         evidence += f" {_correlation(found.correlation)}"
-    return Statement(found.verdict, tone, _CAPACITY[found.verdict], evidence)
+    return Statement(found.verdict, tone, _CAPACITY[found.verdict], evidence.strip())
 
 
 def refit(found: Refit) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.result import Result
-from sftlab.core import practice
+from sftlab.core import drift, practice
+from sftlab.core.guessing import Law
 from sftlab.core.outcomes import CUT_SHARE
 from sftlab.core.tasks import Task
 from sftlab.core.unfinished import TAIL_SD
@@ -50,12 +51,31 @@ def _on_task(people: list[Observed]) -> Iterator[str]:
         )
 
 
-def _on_false_alarms(people: list[Observed]) -> Iterator[str]:
-    if any(reading.guesses for each in people for name in each.capacities for reading in each.readings(name)):
-        yield (
-            "For the OR coefficient, the cumulative hazard of false alarms was added to that of the "
-            "redundant cell, which they enter once and the single-target cells twice."
-        )
+_GUESSES: dict[Law, str] = {
+    "race": "For the OR coefficient, the cumulative hazard of false alarms was added to that of the "
+    "redundant "
+    "cell, which they enter once and the single-target cells twice.",
+    "resilience": "For resilience, the cumulative hazard of false alarms to distractors was added to that of "
+    "the redundant cell.",
+    "exhaustive": "For the AND coefficient, false alarms were taken out of each single target's survivor "
+    "function and put back once into the prediction; its z test was by the delta method, at quantiles.",
+    "stst": "For the STST coefficient, the false alarms that distractors added were put into the prediction; "
+    "its z test was by the delta method, at quantiles.",
+}
+_IN_CHOICE = "In a choice task only the false alarms that would have been correct were counted, usually half."
+
+
+def _on_false_alarms(result: Result, people: list[Observed]) -> Iterator[str]:
+    found = {
+        reading.name
+        for each in people
+        for name in (*each.capacities, *{"resilience"} & {term.function for term in each.terms})
+        for reading in each.readings(name)
+        if reading.guesses
+    }
+    yield from (text for law, text in _GUESSES.items() if any(law == own for _, own in found))
+    if any(task == "choice" for task, _ in found):
+        yield result.findings.method.get("guesses in choice", _IN_CHOICE)
 
 
 def _limits(cleaning: Cleaning) -> Iterator[str]:
@@ -110,6 +130,23 @@ def _on_sessions(result: Result) -> Iterator[str]:
         )
 
 
+def _on_drift(result: Result) -> Iterator[str]:
+    people = result.findings.participants
+    if found := [each.drift for each in people if each.drift]:
+        yield (
+            f"Where speed drifted from trial to trial (p < {w.share(drift.LEVEL)} for autoregressions in "
+            f"log RT: "
+            f"{len(found)} of {len(people)} cases), each RT was divided by the speed that the trials on "
+            f"both sides of it predicted."
+        )
+    if any(each.capacity and each.capacity.allowance != 1 for each in people):
+        yield (
+            "The drift that they could not predict correlates the channels, so the margin of a capacity "
+            "verdict "
+            "started from the capacity that such a correlation gives."
+        )
+
+
 def paragraph(result: Result) -> str:
     conditions: dict[str, list[Observed]] = {}
     for key in result.dataset.groups:
@@ -122,5 +159,7 @@ def paragraph(result: Result) -> str:
         for text, names in alike.items()
         if text
     )
-    false_alarms = _on_false_alarms([each for people in conditions.values() for each in people])
-    return " ".join([*_on_limits(result), *_on_sessions(result), *tasks, *false_alarms])
+    false_alarms = _on_false_alarms(result, [each for people in conditions.values() for each in people])
+    return " ".join(
+        filter(None, [*_on_limits(result), *_on_sessions(result), *_on_drift(result), *tasks, *false_alarms])
+    )

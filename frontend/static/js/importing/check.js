@@ -87,15 +87,14 @@ export function account({ check: { ledger, notes, censored } }) {
 
 function cellEntry(summary) {
   if (!summary) return number("–");
-  const { trials, correct, timeouts, mean_rt } = summary;
-  const answered = trials - timeouts;
+  const { trials, correct, timeouts, accuracy, mean_rt } = summary;
   const entry = number(
     count(trials),
-    el("small", {}, answered ? `${Math.round((100 * correct) / answered)}%` : "–"),
+    el("small", {}, `${Math.round(100 * accuracy)}%`),
     el("small", {}, mean_rt === null ? "–" : String(+mean_rt.toPrecision(mean_rt < 1000 ? 3 : 4))),
     timeouts > 0 && el("small", {}, `${count(timeouts)} cens.`),
   );
-  entry.classList.toggle("weak", correct < vocabulary.minCorrect || correct < answered / 2);
+  entry.classList.toggle("weak", correct < vocabulary.minCorrect || accuracy < 0.5);
   return entry;
 }
 
@@ -129,7 +128,7 @@ export function cells({ check, styles }, { showGroup }) {
   const { groups, detail, unit } = check;
   const title = el("h2", {}, "Cells", help("channels"));
   if (!detail) return [title, el("p", { class: "muted" }, "Each participant's cells appear here once the mapping is complete.")];
-  const censored = check.censored ? " Censored trials (cens.) count as trials, and towards neither of the others." : "";
+  const censored = check.censored ? " Censored trials (cens.) are in no mean, and those with no response count as not correct." : "";
   const labels = Object.keys(styles);
   const { participant, condition } = groups[detail.group];
   const drawn = labels.filter((label) => label in detail.percentiles);

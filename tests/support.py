@@ -21,3 +21,7 @@ def program(*names):
         if found := shutil.which(name):
             return found
     pytest.skip(f"{names[0]} is not installed")
+
+
+def case_file(name):
+    return next((ROOT / "tests" / "cases").glob(f"{name}.*"))

@@ -21,7 +21,7 @@ STUDIES = 1000
 class Case:
     """`sizes` and `sds` are the groups'. `levels` multiply the SD within a person at each repeated level.
 
-    A person's `walk` from level to level makes neighbouring ones alike.
+    A person's `walk` from level to level makes neighbouring ones alike. Their `age` nearly repeats the group.
     """
 
     sizes: tuple[int, ...]
@@ -30,6 +30,7 @@ class Case:
     term: tuple[str, ...] = ("Group",)
     walk: bool = False
     missing: float = 0
+    age: bool = False
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -40,6 +41,8 @@ class Case:
             for level in range(len(self.levels))
         )
         about = pd.DataFrame({"Subject": [f"P{person}" for person in range(len(groups))], "Group": groups})
+        if self.age:
+            about["Age"] = 50 * (groups == groups[0]) + np.random.default_rng(1).normal(20, 2, len(groups))
         return read(six_columns(rows), unit="s", participant_table=about if self.sizes[1:] else None)
 
     def measure(self, rng: Generator) -> Measure:
@@ -70,6 +73,7 @@ CASES = {
     "A third as large": Case((8, 30), (1, 3)),
     "Three groups of 6, 12 and 24, the smallest three times as variable": Case((6, 12, 24), (3, 1, 1)),
     "Two groups of 4": Case((4, 4), (1, 1)),
+    "Two groups of 6, adjusted for an age that nearly repeats them": Case((6, 6), (1, 1), age=True),
     "Five levels in 20 people, one three times as variable": Case((20,), (1,), _ONE_WIDER, _LEVEL),
     "The same, with a tenth of the values missing": Case((20,), (1,), _ONE_WIDER, _LEVEL, missing=0.1),
     "Five levels in 20 people, neighbours alike": Case((20,), (1,), (1,) * 5, _LEVEL, walk=True),

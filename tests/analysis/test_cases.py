@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import sftlab
-from tests.support import ROOT
+from tests.support import case_file
 
 
 def case(name, **how):
-    return sftlab.analyze(ROOT / "tests" / "cases" / f"{name}.csv", **how)
+    return sftlab.analyze(case_file(name), **how)
 
 
 def values(analysis):
@@ -105,8 +105,7 @@ def test_a_race_that_a_distractor_slows_is_not_coactive_alone():
 
 @pytest.mark.slow
 def test_a_large_group_of_like_people_is_not_mixed():
-    path = ROOT / "tests" / "cases" / "uniform-group.csv.gz"
-    (group,) = sftlab.analyze(path, task="detection", sampler="direct").findings.groups
+    (group,) = case("uniform-group", task="detection", sampler="direct").findings.groups
     assert (group.mixed, group.architecture.best) == (False, "parallel_or")
 
 

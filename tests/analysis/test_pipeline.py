@@ -148,7 +148,7 @@ def test_a_bundle_survives_unchanged(result):
 
 def test_the_draws_open_as_arviz_data(result, tmp_path):
     path = zipfile.ZipFile(io.BytesIO(bundle.dumps(result))).extract("draws.nc", tmp_path)
-    with xarray.open_datatree(path) as tree:
+    with xarray.open_datatree(path, engine="netcdf4") as tree:
         assert "P1_parallel_or OR HH" in tree.posterior["cell"].values
         assert float(arviz_stats.rhat(tree)["coefficient"].max()) == pytest.approx(1, abs=0.01)
 

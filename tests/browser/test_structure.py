@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sftlab.planning import example_studies
-from tests.browser.import_page import begin, choose, part, run, settled, stored
+from tests.browser.import_page import begin, choose, part, run, settled, start, stored
+from tests.support import case_file
 
 pytestmark = pytest.mark.slow
 
@@ -35,3 +36,11 @@ def test_a_table_and_an_asynchrony_reach_the_result(page, server):
     assert all(term in effects for term in ("Age", "Hearing", "SOA"))
     page.get_by_role("button", name="Participant table").click()
     expect(page.get_by_role("dialog")).to_contain_text("Factors: Age.")
+
+
+def test_a_doubtful_soa_is_asked_about_and_a_button_answers(page):
+    start(page, [case_file("constant-soa")])
+    expect(page.get_by_text("What does SOA mean?").first).to_be_visible()
+    page.get_by_role("button", name="Ignore it").click()
+    settled(page)
+    expect(page.get_by_text("What does SOA mean?")).to_have_count(0)

@@ -6,6 +6,7 @@ import sftlab
 from sftlab.data.dataset import Dataset
 from sftlab.errors import InputError
 from sftlab.services.drafts import reread
+from tests.support import case_file
 
 
 def trials(cells, each=40, **columns):
@@ -51,7 +52,7 @@ def test_a_column_named_soa_can_be_something_else():
 )
 def test_a_wrong_asynchrony_is_refused(changed, message):
     with pytest.raises(InputError, match=message):
-        sftlab.read(changed)
+        sftlab.read(changed, soa="asynchrony")
 
 
 def test_an_asynchrony_may_have_a_unit_of_its_own():
@@ -136,3 +137,14 @@ def test_a_bundles_trials_are_read_again_into_the_same_conditions(frame, design)
             assert {c: s.rt.tolist() for c, s in again.groups[key].items()} == {
                 c: s.rt.tolist() for c, s in cells.items()
             }
+
+
+def test_an_soa_that_single_targets_have_too_is_asked_about():
+    path = case_file("constant-soa")
+    with pytest.raises(InputError, match="What does SOA mean"):
+        sftlab.read(path)
+    soas = {
+        how: {each.part.soa for each in sftlab.read(path, soa=how).conditions.values()}
+        for how in ("ignore", "asynchrony")
+    }
+    assert soas == {"ignore": {0}, "asynchrony": {300}}

@@ -102,7 +102,7 @@ class LeftOut(BaseModel):
 class Untested(BaseModel):
     """The terms of a model, or the sessions of a participant, that the data cannot bear."""
 
-    kind: Literal["untested_terms", "untested_sessions"]
+    kind: Literal["untested_terms", "unadjusted_terms", "untested_sessions"]
     names: list[str]
 
 

@@ -81,7 +81,10 @@ def false_alarms(cells: Cells, task: Task | None, law: Law, horizon: float | Non
 
 
 def without_twins(sample: Sample, guesses: Sample) -> Sample:
-    """For each guess that the cell should hold, its next response is censored (after Eriksen, 1988)."""
+    """For each guess that the cell should hold, a response at that time is censored (after Eriksen, 1988).
+
+    By chance a cell has some more early guesses than that. Those would mislead most, so they are taken first.
+    """
     times, responses = guesses.correct_rt, np.flatnonzero(sample.correct)
     steps = 1 / np.arange(len(guesses.rt), 0, -1)[guesses.correct]
     expected = np.cumsum(steps * (len(sample.rt) - sample.rt.searchsorted(times)))
@@ -89,6 +92,7 @@ def without_twins(sample: Sample, guesses: Sample) -> Sample:
     wanted = sample.correct_rt.searchsorted(
         times[expected.searchsorted(count + 0.5).clip(max=len(times) - 1)]
     )
-    places = np.minimum(np.maximum.accumulate(wanted - count), len(responses) - len(count)) + count
+    passed = np.maximum.accumulate(wanted - count - 3 * np.sqrt(count + 1).astype(int))
+    places = passed.clip(0, len(responses) - len(count)) + count
     twins = np.isin(np.arange(len(sample.rt)), responses[places])
     return Sample.of(sample.rt, sample.right, sample.timeout | twins, sample.session)

@@ -93,14 +93,17 @@ def test_two_conditions_are_contrasted_and_who_is_left_out_is_named(design):
     assert contrast.remarks[0].subjects == (["5"] if design == "within" else ["X5", "Y5"])
 
 
-def test_a_term_that_another_stands_for_is_named_and_not_estimated():
+def test_a_term_that_another_stands_for_is_said_to_be_so():
     names = list("abcdefgh")
     table = pd.DataFrame({"Name": names, "Site": list("xxxxyyyy"), "Group": list("uuuuvvvv")})
     values = {Key(name, "OR"): (i, 1.0) for i, name in enumerate(names)}
     dataset = sftlab.read(trials_of(names, ["OR"]), participant_table=table)
     model, _ = effects.model(Measure("mic", values), dataset, True, np.random.default_rng(1))
-    assert [each.term for each in model.effects] == [("Site",)]
-    assert model.remarks[0].names == ["Group", "Site × Group"]
+    assert [each.term for each in model.effects] == [("Site",), ("Group",)]
+    assert {each.kind: each.names for each in model.remarks} == {
+        "untested_terms": ["Site × Group"],
+        "unadjusted_terms": ["Group"],
+    }
 
 
 @pytest.mark.parametrize("separation", [1.5, 4])

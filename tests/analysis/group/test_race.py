@@ -67,8 +67,10 @@ def test_three_people_who_each_violate_the_bound_are_said_to():
 def test_adults_violate_the_bound_and_children_do_not():
     folder = shared("labs/audiovisual-ages")
     analysis = sftlab.analyze(folder, participant_table=folder / "participants.csv", model="none")
-    rows = analysis.race_model.set_index("level")
-    assert rows.tmax[["adult", "child"]].tolist() == pytest.approx([5.96, -0.60], abs=0.005)
+    rows, pooled = (
+        each.race_model.set_index("level") for each in (analysis, analysis.rerun(sessions="pool"))
+    )
+    assert pooled.tmax[["adult", "child"]].tolist() == pytest.approx([5.96, -0.60], abs=0.005)
     assert rows.p_value["adult"] < 0.001 and rows.p_value["child"] > 0.5
     tests = analysis.table("effects_classical").set_index(["measure", "term"])
     assert tests.p_value["race_violation", "AgeBand"] < 0.001

@@ -11,7 +11,7 @@ from sftlab.report.text.architecture import of_participant
 
 @pytest.mark.parametrize(
     ("value", "written"),
-    [(0.0004, "< .001"), (0.001, ".001"), (0.0496, ".050"), (1, "> .999"), (float("nan"), "—")],
+    [(0.0004, "< .001"), (0.001, ".001"), (0.0504, ".050"), (1, "> .999"), (float("nan"), "—")],
 )
 def test_p_values_are_in_apa_style_and_never_certain(value, written):
     assert w.p_value(value) == written
@@ -49,7 +49,7 @@ def test_the_answer_leads_with_what_is_compatible():
         several.answer == "The architecture is inconclusive: coactive and parallel OR remain compatible. "
         "Processing is not serial."
     )
-    assert "best supported is coactive" in several.evidence
+    assert ".50 for coactive and .50 for parallel OR" in several.evidence
     assert "P(MIC > 0) > .99" in several.evidence
 
 

@@ -50,7 +50,7 @@ def coverage(rows: Sequence[Row], people: People) -> Coverage:
     def layout(own: frozenset[str]) -> Layout:
         return Layout.of(rows, people.only(own))
 
-    main, other = dict[Term, Layout](), dict[Term, Layout]()
+    main, other, aliased = dict[Term, Layout](), dict[Term, Layout](), list[str]()
     for size in range(4):
         for needed in map(frozenset, combinations(people.factors if size > 1 else columns, size)):
             if size > 1 and not all(
@@ -62,6 +62,8 @@ def coverage(rows: Sequence[Row], people: People) -> Coverage:
             adjusted = layout(
                 needed | {name for name in columns if have[name] >= ENOUGH * len(plain.subjects)}
             )
+            if size == 1 and adjusted.subjects == plain.subjects and tuple(needed) not in adjusted.terms:
+                aliased += needed
             for term in plain.terms[1:]:
                 if needed <= set(term):
                     both = term in adjusted.terms and adjusted.terms != plain.terms
@@ -81,4 +83,6 @@ def coverage(rows: Sequence[Row], people: People) -> Coverage:
     remarks = _left_out(subjects, people, tested) + [Untested(kind="untested_terms", names=lacking)] * bool(
         lacking
     )
+    if aliased := [name for name in aliased if name in tested]:
+        remarks.append(Untested(kind="unadjusted_terms", names=aliased))
     return Coverage(dict(sorted(main.items(), key=lambda each: len(each[0]))), other, columns, remarks)

@@ -69,7 +69,7 @@ def submit_analysis(
         UploadFile | str | None,
         File(
             description="JSON, as a file or as text: the fields of `Options`, and `task`, `rule`, `unit`, "
-            "`share_singles` and `previous`."
+            "`soa`, `share_singles` and `previous`."
         ),
     ] = None,
     participant_table: Annotated[UploadFile | None, TABLE] = None,

@@ -64,3 +64,9 @@ def test_pages_and_classical_analyses_work_when_stan_cannot_be_set_up(tmp_path):
         )
         assert server.wait(classical)["state"] == "succeeded"
         assert "SFTLAB_CACHE_DIR" in server.wait(bayesian)["error"]
+
+
+def test_reset_owner_prints_the_port_in_use(tmp_path):
+    with Server(tmp_path, "--no-worker") as server:
+        printed = sftlab("reset-owner", data_dir=server.settings["data_dir"]).stdout
+        assert printed.startswith(f"{server.url}/enter/")

@@ -14,16 +14,21 @@ class ConvergenceWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing wrong with the input. `row` counts from 1, as an editor or spreadsheet shows it."""
+    """One thing wrong with the input. `row` counts from 1, as an editor or spreadsheet shows it.
+
+    `setting` is the design's key, or the option, that settles it. The pages have a control in its place.
+    """
 
     cause: str
     remedy: str = ""
     file: str | None = None
     row: int | None = None
+    setting: str | None = None
 
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.file, self.row and f"row {self.row}") if part)
-        return f"{place + ': ' if place else ''}{self.cause} {self.remedy}".strip()
+        remedy = f"{self.remedy.removesuffix('.')} ({self.setting})." if self.setting else self.remedy
+        return f"{place + ': ' if place else ''}{self.cause} {remedy}".strip()
 
 
 class InputError(SftlabError, ValueError):

@@ -28,7 +28,7 @@ class Settings(BaseSettings):
     jobs: int | None = Field(None, ge=1)
     job_seconds: float = Field(4 * 3600, gt=0)
     lease_seconds: float = Field(20, ge=2)
-    draft_hours: float = Field(24, gt=0)
+    draft_hours: float = Field(30 * 24, gt=0)
     cache_megabytes: int = Field(256, ge=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

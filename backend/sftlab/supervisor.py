@@ -22,6 +22,7 @@ from sftlab.models.stan import toolchain
 from sftlab.settings import Settings
 
 _PR_SET_PDEATHSIG = 1
+_ADDRESS = "serve.lock.address"
 _STOP_SECONDS = 8
 # Not under TMPDIR or the data folder: a socket's path must stay under 108 bytes.
 _REDIS_FOLDER = ("sftlab-redis-", "/tmp")
@@ -90,6 +91,13 @@ def sole_use(settings: Settings) -> Iterator[None]:
         lock.release()
 
 
+def last_address(settings: Settings) -> str:
+    """Where this data folder is served or last was, unless the settings say where."""
+    file = settings.data_dir / _ADDRESS
+    stated = settings.model_fields_set & {"port", "public_url"}
+    return settings.address if stated or not file.is_file() else file.read_text("utf-8")
+
+
 def _listen(settings: Settings) -> socket.socket:
     """We hold the socket, so that requests wait, instead of failing, while the web process starts."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
@@ -150,6 +158,7 @@ def serve(settings: Settings, *, browser: bool, worker: bool) -> None:
             redis_socket = f"{folder}/redis.sock"
             changes["broker_url"] = f"redis+socket://{redis_socket}"
         settings = settings.model_copy(update=changes)
+        (settings.data_dir / _ADDRESS).write_text(settings.address, "utf-8")
         python, environment = [sys.executable, "-P", "-m"], settings.environment()
         descriptor = listener.fileno()
         children = [Supervised("web", [*python, "sftlab.web", str(descriptor)], environment, (descriptor,))]

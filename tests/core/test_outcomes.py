@@ -52,7 +52,7 @@ def test_sessions_are_brought_back_to_one_speed_in_spite_of_a_limit(origin):
         for cell, own in SYSTEMS["serial_and"].experiment(6000, rng).items()
     }
     found = practice.estimate({cell: sample.censored_at(1.2) for cell, sample in cells.items()})
-    for sample in map(found.undone, cells.values()):
+    for sample in found.undone(cells).values():
         first, last = (np.quantile(sample.rt[sample.session == each], [0.1, 0.5, 0.9]) for each in (0, 2))
         assert first == pytest.approx(last, rel=0.035)
 

@@ -8,6 +8,7 @@ import pytest
 
 import sftlab
 from sftlab.analysis.population.anova import anova
+from sftlab.core.classical.anova import FTest
 from sftlab.data.people import People
 
 HERE = Path(__file__).parent
@@ -18,7 +19,7 @@ COLUMNS = ["f", "df", "error_df", "p_value"]
 def assert_match(ours, name):
     theirs = {frozenset(row.term.split(":")): list(row[COLUMNS]) for _, row in VALUES[name].iterrows()}
     assert ours.keys() == theirs.keys()
-    np.testing.assert_allclose([ours[term] for term in theirs], list(theirs.values()), rtol=1e-8)
+    np.testing.assert_allclose([ours[term][:4] for term in theirs], list(theirs.values()), rtol=1e-8)
 
 
 def test_a_split_plot_design_with_unequal_groups_a_covariate_and_an_incomplete_participant():
@@ -27,7 +28,14 @@ def test_a_split_plot_design_with_unequal_groups_a_covariate_and_an_incomplete_p
     people = People({name: about[name] for name in ("Group", "Sex")}, {"Age": about["Age"]})
     rows = [(row.subject, {"Load": row.Load, "Cue": row.Cue}) for row in means.itertuples()]
     found = anova(rows, means["value"].tolist(), people)
-    assert_match({frozenset(each.term): list(each.test) for each in found.terms}, "group")
+    # The reference pools the groups' variances, so only the sums of squares are the same.
+    theirs = {
+        frozenset(row.term.split(":")): FTest(*row[COLUMNS]).partial_eta_squared
+        for _, row in VALUES["group"].iterrows()
+    }
+    assert {frozenset(each.term): each.test.partial_eta_squared for each in found.terms} == pytest.approx(
+        theirs, rel=1e-8
+    )
     assert [(each.why, each.subjects) for each in found.remarks] == [("incomplete", ["s1"])]
 
 

@@ -68,7 +68,7 @@ def as_text(name, data):
     return data.decode(errors="replace").partition("<script>/**")[0]
 
 
-def everything(guest, path):
+def everything(guest, path, subject="P1"):
     """The text of every answer, by its address."""
     found = {}
 
@@ -78,7 +78,7 @@ def everything(guest, path):
         found[f"{address} {query}"] = as_text("", response.content)
         return response
 
-    who = {"subject": "P1", "condition": CONDITION}
+    who = {"subject": subject, "condition": CONDITION}
     for part in ("", "/findings", "/workbook", "/text", "/page/participant/1", "/page/tile/1"):
         fetch(path + part)
     fetch(path.removeprefix("/api/v1"))

@@ -30,7 +30,8 @@ from sftlab.core.cells import MIN_TRIALS, Cells
 from sftlab.core.keys import Key
 from sftlab.data.cleaning.doubts import doubts
 from sftlab.data.dataset import PER_SECOND, Dataset
-from sftlab.data.people import ParticipantTable
+from sftlab.data.table.columns import attached
+from sftlab.data.table.file import Table
 from sftlab.errors import InputError
 from sftlab.models.hazard.posterior import Posterior, seconds
 from sftlab.models.hazard.registry import MODELS
@@ -240,10 +241,10 @@ def _studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
     return replace(result, study=study, findings=result.findings.model_copy(update={"contrasts": contrasts}))
 
 
-def with_table(result: Result, table: ParticipantTable | None) -> Result:
+def with_table(result: Result, table: Table | None) -> Result:
     """The same fit with another participant table, or with none."""
     observations = {key: result.observed(*key) for key in result.dataset.groups}
-    return _studied(replace(result, dataset=result.dataset.with_table(table)), observations)
+    return _studied(replace(result, dataset=attached(result.dataset, table)), observations)
 
 
 def _provisional(

@@ -91,7 +91,10 @@ Reason = Literal["no_value", "not_in_table", "alone_in_level", "incomplete", "ne
 
 
 class LeftOut(BaseModel):
-    """The participants whom a test over factors leaves out, or only the tests of these `columns`."""
+    """The participants whom a test over factors leaves out, or only the tests of these `columns`.
+
+    Names that are withheld are empty.
+    """
 
     kind: Literal["left_out"] = "left_out"
     why: Reason

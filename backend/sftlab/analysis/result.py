@@ -19,6 +19,7 @@ from sftlab.core.cells import Cells
 from sftlab.core.keys import Key
 from sftlab.core.terms import Term
 from sftlab.data.dataset import PER_SECOND, Dataset
+from sftlab.data.people import People
 from sftlab.errors import InputError
 from sftlab.models.hazard.posterior import Posterior
 from sftlab.models.hazard.registry import MODELS
@@ -51,7 +52,8 @@ class Result:
     """`posterior` and `diagnostics` are None without a Bayesian model; `diagnostics` cover every fit made.
 
     `comparison` has the rows of `null_comparison.compare`, if the null model was fitted. `observer` gives a
-    participant's trials as the analysis saw them.
+    participant's trials as the analysis saw them. Unless it `shows_table`, nothing made from it may give one
+    participant's values in the participant table.
     """
 
     dataset: Dataset
@@ -64,6 +66,7 @@ class Result:
     diagnostics: Diagnostics | None = None
     study: Study = field(default_factory=Study)
     observer: Observer = observed_for
+    shows_table: bool = True
 
     @cached_property
     def _findings(self) -> dict[Key, Finding]:
@@ -114,6 +117,11 @@ class Result:
         """The draws of each of `cells`, which are those of `fitted` with errors read as the task asks."""
         observed = self.observed(subject, condition)
         return observed.drawn(observed.readings()[0], self.fitted(subject, condition, prior=prior)).cells
+
+    @property
+    def own_values(self) -> People:
+        """What may be shown of each participant's row in the participant table."""
+        return self.dataset.people if self.shows_table else People()
 
     @property
     def is_large(self) -> bool:

@@ -8,8 +8,9 @@ from sftlab.api.analysis import Analysis
 from sftlab.api.running import run
 from sftlab.api.study_plan import StudyPlan
 from sftlab.data.dataset import Dataset
-from sftlab.data.declarations import Declarations
+from sftlab.data.declarations import Declarations, TableAnswers
 from sftlab.data.load import read, table_from
+from sftlab.data.table.columns import attached
 from sftlab.errors import InputError
 from sftlab.planning.simulation import simulate, true_curves
 from sftlab.progress import Progress, silent
@@ -35,10 +36,12 @@ def analyze(
     settings = checked(Options, options)
     if not isinstance(source, Dataset):
         source = read(source, design=design, participant_table=participant_table, **declared)
-    elif design is not None or any(declared.values()):
+    elif design is not None or any(
+        declared[name] for name in declared.keys() - TableAnswers.model_fields.keys()
+    ):
         raise InputError("These trials have been read already. Give design, unit, rule and task to `read`.")
     elif participant_table is not None:
-        source = source.with_table(table_from(participant_table))
+        source = attached(source, table_from(participant_table, checked(Declarations, declared)))
     return Analysis(run(source, settings, progress=progress, cores=cores))
 
 

@@ -1,7 +1,8 @@
 """A result as Python users and the command line hold it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,15 @@ from sftlab.analysis.options import Options
 from sftlab.analysis.pipeline import with_table
 from sftlab.analysis.result import Result
 from sftlab.api.running import run
+from sftlab.data.declarations import TableAnswers
 from sftlab.data.load import table_from
 from sftlab.errors import InputError
 from sftlab.models.stan.diagnostics import Diagnostics
 from sftlab.progress import Progress, silent
 from sftlab.report import drawing, figures, spreadsheets, tables
 from sftlab.report.drawing import Paper, interactive
-from sftlab.report.exports import bundle, curve_frames, data_frames, files
+from sftlab.report.exports import bundle, curve_frames, data_frames, files, folders, redaction
+from sftlab.report.exports.folders import write_one
 from sftlab.report.figures.recipes import MAIN
 from sftlab.report.manuscript import write_up
 from sftlab.report.page.result_page import ResultPage
@@ -36,12 +39,6 @@ def _format[Format: str](path: Path | str, known: Collection[Format]) -> Format:
         if Path(path).suffix.lower() == f".{file_format}":
             return file_format
     raise InputError(f"{path} must end in {', '.join('.' + each for each in known)}.")
-
-
-def _write(path: Path | str, data: bytes) -> Path:
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(data)
-    return Path(path)
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,7 +124,7 @@ class Analysis:
     @property
     def text(self) -> str:
         """Methods, results, references and the tables that they cite."""
-        return write_up.manuscript(self.result).plain()
+        return write_up.manuscript(self._outward).plain()
 
     def curves(self, *functions: str, **view: Any) -> pd.DataFrame:
         """The named functions, by default those of `curves.csv`, in its layout."""
@@ -141,55 +138,68 @@ class Analysis:
         """One of `figures`, for Plotly. `view` may hold overlay, source, band, level, start and end."""
         return interactive.for_notebook(figures.build(self.result, name, checked(View, view)))
 
-    def save(self, folder: Path | str, *, keep_names: bool = False) -> list[Path]:
-        """Write the files of `sftlab analyze`. They replace an earlier result, and no other file.
+    def save(self, folder: Path | str, *, keep_names: bool = False, force: bool = False) -> list[Path]:
+        """Write the files of `sftlab analyze`. They give what stays in the lab only with `keep_names`.
 
-        They name the input files and the excluded participants only with `keep_names`.
+        Every `save` replaces what sftlab wrote before, and any other file only with `force`.
         """
-        return files.write(self.result, folder, keep_names=keep_names)
+        return files.write(self.result, folder, keep_names=keep_names, force=force)
 
-    def save_figure(self, name: str, path: Path | str, **view: Any) -> Path:
+    @cached_property
+    def _outward(self) -> Result:
+        return redaction.without_names(self.result)
+
+    def _drawn(self, name: str, file_format: drawing.Format, view: dict[str, Any]) -> bytes:
+        paper = checked(Paper, {key: value for key, value in view.items() if key in Paper.model_fields})
+        shown = checked(View, {key: value for key, value in view.items() if key not in Paper.model_fields})
+        return drawing.draw(figures.build(self.result, name, shown), file_format, paper)
+
+    def save_figure(self, name: str, path: Path | str, *, force: bool = False, **view: Any) -> Path:
         """As `figure`, for print; `view` may also hold width, grey and dpi."""
-        file_format = _format(path, drawing.MEDIA_TYPES)
-        paper = checked(Paper, {key: view.pop(key) for key in Paper.model_fields if key in view})
-        return _write(
-            path, drawing.draw(figures.build(self.result, name, checked(View, view)), file_format, paper)
+        return write_one(path, self._drawn(name, _format(path, drawing.MEDIA_TYPES), view), force=force)
+
+    def save_table(self, name: str, path: Path | str, *, force: bool = False, **view: Any) -> Path:
+        file_format = _format(path, table.MEDIA_TYPES)
+        return write_one(
+            path, tables.build(self._outward, name, checked(TableView, view)).dumps(file_format), force=force
         )
 
-    def save_table(self, name: str, path: Path | str, **view: Any) -> Path:
-        file_format = _format(path, table.MEDIA_TYPES)
-        return _write(path, tables.build(self.result, name, checked(TableView, view)).dumps(file_format))
-
-    def save_curves(self, path: Path | str, *functions: str, **view: Any) -> Path:
+    def save_curves(self, path: Path | str, *functions: str, force: bool = False, **view: Any) -> Path:
         _format(path, ["csv"])
-        return _write(path, spreadsheets.csv(self.curves(*functions, **view)))
+        return write_one(path, spreadsheets.csv(self.curves(*functions, **view)), force=force)
 
-    def save_text(self, path: Path | str) -> Path:
-        return _write(path, write_up.dumps(self.result, _format(path, write_up.MEDIA_TYPES)))
+    def save_text(self, path: Path | str, *, force: bool = False) -> Path:
+        return write_one(
+            path, write_up.dumps(self._outward, _format(path, write_up.MEDIA_TYPES)), force=force
+        )
 
-    def save_manuscript(self, folder: Path | str, **view: Any) -> list[str]:
+    def save_manuscript(self, folder: Path | str, *, force: bool = False, **view: Any) -> list[str]:
         """The main figures as PDF, shaped by `view`; every table for Word, LaTeX and Excel; and the text.
 
         Returns why any figure was left out.
         """
-        folder, left_out = Path(folder), []
-        for name in figures.of_anyone(self.result, figures.RECIPES).get(MAIN, {}):
-            try:
-                self.save_figure(name, folder / "figures" / f"{name}.pdf", **view)
-            except figures.curves.Unsupported as error:
-                left_out.append(str(error))
-        built = tables.every(self.result)
-        for name, each in built.items():
-            _write(folder / "tables" / f"{name}.html", each.dumps("html"))
-            _write(folder / "tables" / f"{name}.tex", each.dumps("tex"))
-        _write(folder / "tables.xlsx", files.workbook(self.result, built))
-        for file_format in write_up.MEDIA_TYPES:
-            self.save_text(folder / write_up.file_name(file_format))
+        result, left_out = self._outward, []
+
+        def contents() -> Iterator[tuple[str, bytes]]:
+            for file_format in write_up.MEDIA_TYPES:
+                yield write_up.file_name(file_format), write_up.dumps(result, file_format)
+            for name in figures.of_anyone(result, figures.RECIPES).get(MAIN, {}):
+                try:
+                    yield f"figures/{name}.pdf", self._drawn(name, "pdf", view)
+                except figures.curves.Unsupported as error:
+                    left_out.append(str(error))
+            built = tables.every(result)
+            for name, each in built.items():
+                yield f"tables/{name}.html", each.dumps("html")
+                yield f"tables/{name}.tex", each.dumps("tex")
+            yield "tables.xlsx", files.workbook(result, built)
+
+        folders.write(((Path(folder, name), data) for name, data in contents()), force=force)
         return left_out
 
-    def with_participant_table(self, table: Path | str | pd.DataFrame | None) -> Analysis:
+    def with_participant_table(self, table: Path | str | pd.DataFrame | None, **answers: Any) -> Analysis:
         """The same fit, with the group analyses redone over this table's factors and covariates."""
-        return Analysis(with_table(self.result, table_from(table)))
+        return Analysis(with_table(self.result, table_from(table, checked(TableAnswers, answers))))
 
     def rerun(self, *, progress: Progress = silent, **options: Any) -> Analysis:
         """Analyse the same trials again, with the same options but for those given."""

@@ -16,7 +16,7 @@ def _analyze(arguments: argparse.Namespace) -> int:
     from sftlab.validation import checked
 
     chosen = checked(Options, options.given(arguments, Options))
-    files.require_room(arguments.out)
+    files.require_room(arguments.out, force=arguments.force)
     further = {"design": arguments.design, "participant_table": arguments.participant_table}
     dataset = read(arguments.files, **further, **options.given(arguments, Declarations))
     say([*dataset.notes, *dataset.table_notes])
@@ -27,16 +27,17 @@ def _analyze(arguments: argparse.Namespace) -> int:
     with Console() as progress:
         result = analyze(dataset, chosen, progress=progress)
         progress("Writing the results", 0.95)
-        files.write(result, arguments.out, keep_names=arguments.keep_names)
+        files.write(result, arguments.out, keep_names=arguments.keep_names, force=arguments.force)
     print(f"Wrote {arguments.out}. Open {arguments.out / 'report.html'} to see the result.")
     return conclude(result)
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
     from sftlab.planning.simulation import simulate
+    from sftlab.report.exports.folders import write_one
 
     frame = simulate(arguments.systems, arguments.participants, arguments.trials, arguments.seed)
-    frame.to_csv(arguments.out, index=False, float_format="%.6f")
+    write_one(arguments.out, frame.to_csv(index=False, float_format="%.6f").encode(), force=arguments.force)
 
 
 def _prepare(arguments: argparse.Namespace) -> None:
@@ -74,6 +75,7 @@ def register(commands: Any) -> None:
     add("--participants", type=int, default=1, metavar="N", help="of each system (default: 1)")
     add("--trials", type=int, default=200, metavar="N", help="in each cell (default: 200)")
     add("--seed", type=int, default=1, metavar="N", help="default: 1")
+    options.add_force(parser)
 
     text = "install CmdStan and compile the models now, instead of on first use"
     commands.add_parser("prepare", help=text, description=text).set_defaults(run=_prepare)

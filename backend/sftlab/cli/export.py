@@ -15,7 +15,7 @@ def _export(arguments: argparse.Namespace) -> None:
     from sftlab.report.drawing import Paper
     from sftlab.report.view import TableView, View
 
-    analysis, out = Analysis.load(arguments.result), arguments.out
+    analysis, out, force = Analysis.load(arguments.result), arguments.out, arguments.force
     say(f"WARNING: {warning}" for warning in analysis.findings.warnings)
     if arguments.list:
         for option, titles in (("--figure", analysis.figures), ("--table", analysis.tables)):
@@ -24,15 +24,15 @@ def _export(arguments: argparse.Namespace) -> None:
     if out is None:
         raise InputError("Say where to write with --out, or see what there is with --list.")
     if arguments.figure:
-        analysis.save_figure(arguments.figure, out, **options.given(arguments, View, Paper))
+        analysis.save_figure(arguments.figure, out, force=force, **options.given(arguments, View, Paper))
     elif arguments.table:
-        analysis.save_table(arguments.table, out, **options.given(arguments, TableView))
+        analysis.save_table(arguments.table, out, force=force, **options.given(arguments, TableView))
     elif arguments.curves:
-        analysis.save_curves(out, *arguments.curves, **options.given(arguments, View))
+        analysis.save_curves(out, *arguments.curves, force=force, **options.given(arguments, View))
     elif arguments.text:
-        analysis.save_text(out)
+        analysis.save_text(out, force=force)
     else:
-        say(analysis.save_manuscript(out, **options.given(arguments, View, Paper)))
+        say(analysis.save_manuscript(out, force=force, **options.given(arguments, View, Paper)))
     print(f"Wrote {out}.")
 
 
@@ -41,11 +41,11 @@ def _rerun(arguments: argparse.Namespace) -> int:
     from sftlab.report.exports import files
     from sftlab.report.page import side_by_side
 
-    files.require_room(arguments.out)
+    files.require_room(arguments.out, force=arguments.force)
     old = Analysis.load(arguments.result)
     with Console() as progress, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         new = old.rerun(progress=progress, **({} if arguments.seed is None else {"seed": arguments.seed}))
-        new.save(arguments.out, keep_names=arguments.keep_names)
+        new.save(arguments.out, keep_names=arguments.keep_names, force=arguments.force)
     moved = [
         f"{pair.subject} ({pair.condition})"
         for pair in side_by_side.pairs(old.result, new.result)
@@ -60,12 +60,14 @@ def _rerun(arguments: argparse.Namespace) -> int:
 
 def _group(arguments: argparse.Namespace) -> int:
     from sftlab.api.analysis import Analysis
+    from sftlab.data.declarations import TableAnswers
     from sftlab.report.exports import files
 
-    files.require_room(arguments.out)
-    analysis = Analysis.load(arguments.result).with_participant_table(arguments.participant_table)
+    files.require_room(arguments.out, force=arguments.force)
+    answers = options.given(arguments, TableAnswers)
+    analysis = Analysis.load(arguments.result).with_participant_table(arguments.participant_table, **answers)
     say(analysis.result.dataset.table_notes)
-    analysis.save(arguments.out, keep_names=arguments.keep_names)
+    analysis.save(arguments.out, keep_names=arguments.keep_names, force=arguments.force)
     print(f"Wrote {arguments.out}.")
     return conclude(analysis.result)
 
@@ -76,6 +78,12 @@ def _declare(parser: argparse.ArgumentParser) -> None:
 
     options.add(parser, "what is shown", View, TableView)
     options.add(parser, "how it is printed", Paper)
+
+
+def _declare_table(parser: argparse.ArgumentParser) -> None:
+    from sftlab.data.declarations import TableAnswers
+
+    options.add(parser, "the table", TableAnswers)
 
 
 def _command(commands: Any, name: str, text: str) -> options.LazyParser:
@@ -92,6 +100,7 @@ def register(commands: Any) -> None:
     parser.declare = _declare
     text = "a file, whose ending gives the format; with none of the choices below, a folder for the usual set"
     parser.add_argument("--out", type=Path, metavar="PATH", help=text)
+    options.add_force(parser)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--figure", metavar="NAME", help="one figure, as .pdf, .svg, .png or Plotly's .json")
     add("--table", metavar="NAME", help="one table, as .html (for Word), .tex, .csv, .xlsx or .json")
@@ -105,6 +114,7 @@ def register(commands: Any) -> None:
 
     parser = _command(commands, "group", "add a participant table to a finished analysis, with no refit")
     parser.set_defaults(run=_group)
+    parser.declare = _declare_table
     options.add_table(parser, required=True)
     options.add_folder(parser)
 

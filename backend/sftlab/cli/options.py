@@ -56,10 +56,16 @@ def add_folder(parser: argparse.ArgumentParser) -> None:
     """The options of a command that writes a result's files."""
     text = "the folder to write; an earlier result in it is replaced, and no other file"
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help=text)
-    text = "keep the names of input files and excluded participants in the report and the bundle"
+    text = "keep what stays in the lab, such as the names of files, in the report and the bundle"
     parser.add_argument("--keep-names", action="store_true", help=text)
+    add_force(parser)
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    text = "replace a file that sftlab did not write, or that was edited"
+    parser.add_argument("--force", action="store_true", help=text)
 
 
 def add_table(parser: argparse.ArgumentParser, required: bool = False) -> None:
-    text = "a row for each participant, named in its first column; text is a factor, and numbers a covariate"
+    text = "a row for each participant, with their name; text is a factor, and numbers a covariate"
     parser.add_argument("--participant-table", required=required, type=Path, metavar="FILE", help=text)

@@ -7,8 +7,15 @@ from typing import Any
 from sftlab.cli import options
 from sftlab.cli.console import Console
 
-_FILES = ("plan_trials.csv", "plan_groups.csv", "plan_rates.pdf", "plan_groups.pdf", "plan_expected.pdf")
-"""Those that an earlier plan may have had and this one may lack."""
+_FILES = (
+    "plan.json",
+    "plan_trials.csv",
+    "plan_groups.csv",
+    "plan_rates.pdf",
+    "plan_groups.pdf",
+    "plan_expected.pdf",
+)
+"""Those that a plan may have."""
 
 
 def _plan(arguments: argparse.Namespace) -> None:
@@ -16,9 +23,10 @@ def _plan(arguments: argparse.Namespace) -> None:
     from sftlab.planning.plans import PlanRequest
     from sftlab.report import drawing
     from sftlab.report import plans as planning
+    from sftlab.report.exports import folders
 
-    if folder := arguments.out:
-        folder.mkdir(parents=True, exist_ok=True)
+    possible = [folder / name for name in _FILES] if (folder := arguments.out) else []
+    folders.require_room(possible, force=arguments.force)
     with Console() as progress:
         made = StudyPlan.of(options.given(arguments, PlanRequest), arguments.pilot, progress).plan
     print("\n".join(made.sentences))
@@ -33,10 +41,9 @@ def _plan(arguments: argparse.Namespace) -> None:
     files |= {f"plan_{name}.csv": table.dumps("csv") for name, table in planning.tables(made).items()}
     for name in planning.figures(made):
         files[f"plan_{name}.pdf"] = drawing.draw(planning.figure(made, name), "pdf", drawing.Paper())
-    for earlier in _FILES:
-        (folder / earlier).unlink(missing_ok=True)
-    for file, data in files.items():
-        (folder / file).write_bytes(data)
+    folders.write(
+        ((folder / name, data) for name, data in files.items()), stale=possible, force=arguments.force
+    )
 
 
 def _declare(parser: argparse.ArgumentParser) -> None:
@@ -62,3 +69,4 @@ def register(commands: Any) -> None:
     parser.add_argument("--pilot", type=Path, metavar="PATH", help=text)
     text = "a folder for the plan's tables and figures; an earlier plan in it is replaced"
     parser.add_argument("--out", type=Path, metavar="DIR", help=text)
+    options.add_force(parser)

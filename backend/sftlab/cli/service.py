@@ -87,10 +87,11 @@ def _create_token(arguments: argparse.Namespace) -> None:
 def _reset_owner(arguments: argparse.Namespace) -> None:
     from sftlab.services import accounts, credentials
     from sftlab.store.database import session
+    from sftlab.supervisor import last_address
 
     settings = _settings_of_lab(arguments)
     with session(settings) as db:
-        print(settings.address + accounts.owner_recovery_path(db))
+        print(last_address(settings) + accounts.owner_recovery_path(db))
         say(["Every browser that was signed in as the owner is signed out."])
         if credentials.tokens(db, accounts.owner(db)):
             say(["The owner's tokens still work. Revoke any that you do not know under Account."])

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,14 +34,15 @@ _NO_LEVEL = 3
 
 @dataclass(frozen=True)
 class Built:
-    """While there are problems, `dataset` has the rows that they do not touch, or is None.
-
-    `asked` has the design's keys that would settle one.
-    """
+    """While there are problems, `dataset` has the rows that they do not touch, or is None."""
 
     dataset: Dataset | None
     problems: list[Problem]
-    asked: Set[str] = frozenset()
+
+    @property
+    def asked(self) -> set[str | None]:
+        """The settings that would settle a problem."""
+        return {problem.setting for problem in self.problems}
 
 
 def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Built:
@@ -60,8 +60,8 @@ def attempt(rows: Rows, design: Design, given: Declarations | None = None) -> Bu
     try:
         dataset = _build(ledger, design, given or Declarations())
     except InputError as error:
-        return Built(None, problems + ledger.problems + error.problems, ledger.asked)
-    return Built(dataset, problems + ledger.problems, ledger.asked)
+        return Built(None, problems + ledger.problems + error.problems)
+    return Built(dataset, problems + ledger.problems)
 
 
 def _unmapped(rows: Rows, design: Design) -> list[Problem]:
@@ -118,6 +118,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     _ask_about_names(ledger, "condition", sources[1], condition, limits.CONDITIONS)
     ledger.set_doubts_aside()
 
+    cleaning.ask_about_limits(ledger, declared, responses)
     within = {"cell": cell, "condition": group, "participant": subject.codes}[declared.trim_within]
     written = responses.rt
     responses = cleaning.trim(ledger, declared, responses.lasting(ledger.kept, group), within)
@@ -249,7 +250,7 @@ def _ask_about_levels(ledger: Ledger, number: int, channel: Channel, column: Col
         level == _NO_LEVEL,
         column,
         lambda value: f"{where} {value}, which is not a level of channel {number}.",
-        f"Give it a level in the design.{'' if channel.values else standard}",
+        f"Give it a level.{'' if channel.values else standard}",
     )
 
 
@@ -280,5 +281,5 @@ def _ask_about_names(ledger: Ledger, role: str, source: Label, column: Column, l
         if not set(alike) & set(source.values.values()):
             rare = column.texts.index(min(alike, key=lambda name: counts[name]))
             cause = f"The {role}s {shortlist(map(quoted, alike))} differ only in letter case or punctuation."
-            remedy = "Spell them alike, or name each in the design to merge them or keep them apart."
+            remedy = "Spell them alike, or rename each to merge them or keep them apart."
             ledger.problems.append(ledger.rows.problem(int((column.codes == rare).argmax()), cause, remedy))

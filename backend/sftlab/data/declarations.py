@@ -9,7 +9,21 @@ from sftlab.core.tasks import Task, suits
 from sftlab.data.design import Previous, Unit
 
 
-class Declarations(BaseModel):
+class TableAnswers(BaseModel):
+    """To the questions that a participant table can raise."""
+
+    table_names: str | None = Field(
+        None, max_length=200, description="The participant table's column of names, if two could be it."
+    )
+    table_groups: list[str] = Field(
+        [], max_length=50, description="A column of the participant table whose numbers stand for groups."
+    )
+    table_is_right: bool = Field(
+        False, description="What was queried in the participant table is right as it is."
+    )
+
+
+class Declarations(TableAnswers):
     unit: Unit | None = Field(None, description="The unit of the RTs, if it is not plain.")
     rule: Rule | None = Field(None, description="The stopping rule of conditions that have none.")
     task: Task | None = Field(
@@ -24,7 +38,7 @@ class Declarations(BaseModel):
         None, description="Split by the previous trial's modality, or by whether the modality repeats."
     )
 
-    @field_validator("*", mode="before")
+    @field_validator("unit", "rule", "task", "soa", "previous", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.lower() if isinstance(value, str) else value

@@ -16,8 +16,7 @@ _SHOWN = 20
 class Ledger:
     """A row keeps the first reason for which it is removed, so the reasons add up to the input.
 
-    `slow` marks the rows that were removed only for being slow. `asked` has the design's keys that would
-    settle a problem, for the import page to offer.
+    `slow` marks the rows that were removed only for being slow.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -27,7 +26,6 @@ class Ledger:
         self.slow = np.zeros(len(rows), bool)
         self.problems: list[Problem] = []
         self.notes: list[str] = []
-        self.asked: set[str] = set()
         self._doubted = np.zeros(len(rows), bool)
 
     @property
@@ -45,7 +43,9 @@ class Ledger:
         self.slow |= rows & self.kept
         self.remove(rows, reason)
 
-    def ask(self, rows: Mask, column: Column, cause: Callable[[str], str], remedy: str) -> None:
+    def ask(
+        self, rows: Mask, column: Column, cause: Callable[[str], str], remedy: str, setting: str | None = None
+    ) -> None:
         """Report each value that these rows have in a column, at the first row that has it."""
         if not (rows := rows & self.kept).any():
             return
@@ -58,23 +58,25 @@ class Ledger:
             more = (
                 f" The same holds in {counted(counts[index] - 1, 'later row')}." if counts[index] > 1 else ""
             )
-            self.problems.append(self.rows.problem(row, cause(quoted(column.at(row))) + more, remedy))
+            self.problems.append(
+                self.rows.problem(row, cause(quoted(column.at(row))) + more, remedy, setting)
+            )
         if len(rest := order[_SHOWN:]):
             more = f"The same kind of problem is in {counted(counts[rest].sum(), 'more row')}, from here on."
             self.problems.append(self.rows.problem(int(places[first[rest[0]]]), more))
 
-    def ask_once(self, rows: Mask, cause: Callable[[int, str], str], remedy: str, key: str = "") -> None:
+    def ask_once(
+        self, rows: Mask, cause: Callable[[int, str], str], remedy: str, setting: str | None = None
+    ) -> None:
         """Report these rows file by file. `cause` is given the first of a file's, and words for them all."""
         if not (rows := rows & self.kept).any():
             return
         self._doubted |= rows
-        if key:
-            self.asked.add(key)
         places, numbers = np.flatnonzero(rows), self.rows.record(ROW)
         parts = np.split(places, np.flatnonzero(np.diff(self.rows.record(PART)[places])) + 1)
         for own in parts[:_SHOWN]:
             named = f"{counted(len(own), 'row')} ({spans(numbers[own].tolist())})"
-            self.problems.append(self.rows.problem(int(own[0]), cause(int(own[0]), named), remedy))
+            self.problems.append(self.rows.problem(int(own[0]), cause(int(own[0]), named), remedy, setting))
         if rest := parts[_SHOWN:]:
             more = f"The same kind of problem is in {counted(len(rest), 'more file')}, from here on."
             self.problems.append(self.rows.problem(int(rest[0][0]), more))

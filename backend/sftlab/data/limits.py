@@ -12,8 +12,10 @@ TRIALS = 5_000_000
 COLUMNS = 5_000
 VALUES = 100_000_000
 PARTICIPANTS = 2_000
+TABLE_ROWS = 10 * PARTICIPANTS
 CONDITIONS = 50
 NAME_LENGTH = 200
+LEVEL_LENGTH = 60
 
 _REMEDY = "Analyse the study in parts, or leave out the files and columns that it does not need."
 
@@ -27,8 +29,8 @@ def memory_for(size: int) -> int:
     return min(330 * 10**6 + 200 * max(0, size - 3 * 10**6), 4 * 10**9)
 
 
-def require(amount: int, limit: int, what: str, file: str | None = None) -> None:
+def require(amount: int, limit: int, what: str, file: str | None = None, remedy: str = _REMEDY) -> None:
     """Refuse more than `limit` of `what`."""
     if amount > limit:
         size = f"{limit // 10**6:,} MB" if limit in (UPLOAD_BYTES, UNPACKED_BYTES) else f"{limit:,}"
-        raise LimitError([Problem(f"The limit is {size} {what}, and this is more.", _REMEDY, file)])
+        raise LimitError([Problem(f"The limit is {size} {what}, and this is more.", remedy, file)])

@@ -10,14 +10,16 @@ import pandas as pd
 
 from sftlab.data import limits
 from sftlab.data.build import attempt
+from sftlab.data.cleaning.rules import is_excluded
 from sftlab.data.dataset import Dataset
-from sftlab.data.declarations import Declarations
+from sftlab.data.declarations import Declarations, TableAnswers
 from sftlab.data.design import ANY, FOLDER, Design, DesignSource
-from sftlab.data.people import ParticipantTable
 from sftlab.data.readers import endings
 from sftlab.data.readers.gather import Upload, gather
-from sftlab.data.readers.participant_table import read_participant_table
 from sftlab.data.rows import Rows
+from sftlab.data.table.columns import attached
+from sftlab.data.table.file import Table
+from sftlab.data.table.reading import read_table_file
 from sftlab.errors import InputError, Problem
 from sftlab.validation import checked
 
@@ -31,7 +33,7 @@ def read(
     source: Input,
     *,
     design: DesignSource | None = None,
-    participant_table: Item | ParticipantTable | None = None,
+    participant_table: Item | Table | None = None,
     **declarations: Any,
 ) -> Dataset:
     """Read, map and clean trials, or raise `InputError` with every problem.
@@ -46,21 +48,33 @@ def read(
     plan = plan.model_copy(update={name: value for name, value in stated.items() if value})
     table, problems = None, []
     try:
-        table = table_from(participant_table)
+        table = table_from(participant_table, given)
     except InputError as error:
         problems = error.problems
     rows = source if isinstance(source, Rows) else _gathered(source, plan, participant_table)
+    if participant_table is None:
+        table = table_among(rows, plan, given)
     found = attempt(rows, plan, given)
     if problems or found.problems or found.dataset is None:
         raise InputError(found.problems + problems)
-    return found.dataset.with_table(table)
+    return attached(found.dataset, table)
 
 
-def table_from(source: Item | ParticipantTable | None) -> ParticipantTable | None:
-    """A participant table from a file or a DataFrame."""
+def table_from(source: Item | Table | None, answers: TableAnswers | None = None) -> Table | None:
+    """A participant table from a file or a DataFrame, with the `answers` to its questions."""
     if isinstance(source, str | PathLike):
         source = _opened(path := Path(source).expanduser(), path.name)
-    return read_participant_table(source) if isinstance(source, Upload | pd.DataFrame) else source
+    if not isinstance(source, Upload | pd.DataFrame):
+        return source
+    own = TableAnswers(**answers.model_dump(include=set(TableAnswers.model_fields)) if answers else {})
+    return read_table_file(source).model_copy(update={"answers": own})
+
+
+def table_among(rows: Rows, design: Design, answers: TableAnswers | None = None) -> Table | None:
+    """The one that came with the trials, unless it is left out."""
+    if rows.table_file and not is_excluded(rows.table_file[0], design.cleaning):
+        return table_from(Upload(*rows.table_file), answers)
+    return None
 
 
 def _opened(path: Path, name: str, doubtful: bool = False) -> Upload:

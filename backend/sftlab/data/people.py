@@ -1,22 +1,44 @@
 """What a participant table says about each participant, and whom it matches."""
 
+import re
 import unicodedata
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
 from sftlab.data.conditions import Factors
 from sftlab.errors import InputError, Problem
-from sftlab.wording import shortlist
+from sftlab.wording import counted, shortlist
 
 
 def loosely(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (str, loosely, lambda name: loosely(name).lstrip("0"))
-"""From the strictest. A spreadsheet turns the participant 007 into 7."""
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    loosely,
+    lambda name: re.sub(r"^0+(?=.)|(?<=\d)[.,]0+$", "", loosely(name)),
+)
+"""From the strictest. A spreadsheet turns the participant 007 into 7, and pandas 7 into 7.0."""
+
+
+def rows_of(names: Sequence[str], subjects: Iterable[str]) -> dict[str, int]:
+    """Each participant's place among the names. A looser spelling counts only where it leaves no doubt."""
+    found: dict[str, int] = {}
+    subjects = list(dict.fromkeys(subjects))
+    for spelt in _SPELLINGS:
+        free: dict[str, list[int]] = {}
+        for row in set(range(len(names))) - set(found.values()):
+            free.setdefault(spelt(names[row]), []).append(row)
+        waiting: dict[str, list[str]] = {}
+        for name in (name for name in subjects if name not in found):
+            waiting.setdefault(spelt(name), []).append(name)
+        found |= {
+            own[0]: free[key][0] for key, own in waiting.items() if len(own) == len(free.get(key, ())) == 1
+        }
+    return {name: found[name] for name in subjects if name in found}
 
 
 @dataclass(frozen=True)
@@ -56,7 +78,10 @@ class People:
 
 
 class ParticipantTable(BaseModel):
-    """Each column has a value or None for each of `names`. Of the `unused` ones only the reason is kept."""
+    """Each column has a value or None for each of `names`. Of the `unused` ones only the reason is kept.
+
+    A name is empty where it has been withheld.
+    """
 
     names: list[str]
     factors: dict[str, list[str | None]] = {}
@@ -64,22 +89,10 @@ class ParticipantTable(BaseModel):
     unused: dict[str, str] = {}
 
     def rows_of(self, subjects: Iterable[str]) -> dict[str, int]:
-        """A looser spelling counts only where it leaves no doubt."""
-        found: dict[str, int] = {}
-        subjects = list(dict.fromkeys(subjects))
-        for spelt in _SPELLINGS:
-            free: dict[str, list[int]] = {}
-            for row in set(range(len(self.names))) - set(found.values()):
-                free.setdefault(spelt(self.names[row]), []).append(row)
-            waiting: dict[str, list[str]] = {}
-            for name in (name for name in subjects if name not in found):
-                waiting.setdefault(spelt(name), []).append(name)
-            found |= {
-                own[0]: free[key][0]
-                for key, own in waiting.items()
-                if len(own) == len(free.get(key, ())) == 1
-            }
-        return {name: found[name] for name in subjects if name in found}
+        return rows_of(self.names, subjects)
+
+    def with_names(self, names: Mapping[str, str]) -> ParticipantTable:
+        return self.model_copy(update={"names": [names.get(name, name) for name in self.names]})
 
     def matched(self, subjects: list[str]) -> People:
         rows = self.rows_of(subjects)
@@ -89,7 +102,7 @@ class ParticipantTable(BaseModel):
                 f"({shortlist(subjects, most=4)})."
             )
             raise InputError(
-                [Problem(cause, "Its first column must name the participants as the trials do.")]
+                [Problem(cause, "One of its columns must name the participants as the trials do.")]
             )
 
         def by_name(columns: dict[str, list]) -> dict[str, dict]:
@@ -106,8 +119,11 @@ class ParticipantTable(BaseModel):
             [name for row, name in enumerate(self.names) if row not in taken],
         )
 
-    def notes(self, subjects: list[str]) -> list[str]:
-        """Who is missing from either side, and which columns are not used."""
+    def notes(self, subjects: list[str], named: bool = True) -> list[str]:
+        """Who is missing from either side, and which columns are not used.
+
+        Those with no trials may have withdrawn. Unless they are to be `named`, they are only counted.
+        """
         found = self.matched(subjects)
         notes = [
             f"The participant table's column {name} is not used: {why}." for name, why in self.unused.items()
@@ -117,6 +133,16 @@ class ParticipantTable(BaseModel):
                 "Not in the participant table, and so in no test of its columns: "
                 f"{', '.join(found.unlisted)}."
             )
-        if found.idle:
-            notes.append(f"In the participant table, but with no trials: {', '.join(found.idle)}.")
+        if idle := [name for name in found.idle if name and named]:
+            notes.append(f"In the participant table, but with no trials: {', '.join(idle)}.")
+        elif found.idle:
+            notes.append(f"The participant table also had {counted(len(found.idle), 'row')} with no trials.")
         return notes
+
+    def summary(self, subjects: list[str]) -> list[str]:
+        """For whoever has just given the table: who matched, who did not, and what to do."""
+        found = self.matched(subjects)
+        known = len(subjects) - len(found.unlisted)
+        matched = f"The table matches {known} of {counted(len(subjects), 'participant')}."
+        remedy = "To bring the others in, spell their names as the trials do and give the table again."
+        return [matched, *self.notes(subjects), *[remedy] * bool(found.unlisted)]

@@ -99,7 +99,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Rows:
-    """`unread` has a problem for each file that could not be read; `sheets` names all that were found."""
+    """`unread` has a problem for each file that could not be read; `sheets` names all that were found.
+
+    `table_file` is the name and the content of a participant table that came with the trials. It is not
+    stored.
+    """
 
     table: pa.Table
     parts: list[Part]
@@ -107,6 +111,7 @@ class Rows:
     notes: list[str] = field(default_factory=list)
     unread: list[Problem] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
+    table_file: tuple[str, bytes] | None = None
     _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -143,9 +148,9 @@ class Rows:
                 self._columns[name] = Column.of(self.table[name])
         return self._columns[name]
 
-    def problem(self, row: int, cause: str, remedy: str = "") -> Problem:
+    def problem(self, row: int, cause: str, remedy: str = "", setting: str | None = None) -> Problem:
         part = self.parts[self.table[PART][row].as_py()]
-        return Problem(cause, remedy, str(part), self.table[ROW][row].as_py())
+        return Problem(cause, remedy, str(part), self.table[ROW][row].as_py(), setting)
 
     def narrow(self, names: Iterable[str]) -> Rows:
         """Forget every column but these."""

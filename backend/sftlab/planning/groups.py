@@ -136,7 +136,9 @@ def _layout(size: int, within: bool) -> Dataset:
         for name in _CONDITIONS
         for number in range(size)
     ]
-    trials = pd.DataFrame(keys).assign(rt=1.0, correct=True, timeout=False, channel1=2, channel2=2, session=1)
+    trials = pd.DataFrame(keys).assign(
+        rt=1.0, correct=True, timeout=False, channel1=2, channel2=2, session=1, trial=0
+    )
     return Dataset(trials, "s", dict.fromkeys(_CONDITIONS))
 
 

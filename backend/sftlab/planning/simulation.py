@@ -10,7 +10,10 @@ from sftlab.core.distribution import mix
 from sftlab.core.simulation import systems
 from sftlab.core.simulation.systems import System
 from sftlab.core.terms import terms
+from sftlab.data import limits
 from sftlab.errors import InputError
+
+_FEWER = "Simulate fewer: no more could be analysed."
 
 
 def six_columns(cells: Iterable[tuple[str, str, Cell, Array]]) -> pd.DataFrame:
@@ -39,6 +42,9 @@ def simulate(
     chosen = [system] if isinstance(system, str | System) else list(system)
     if not chosen or participants < 1 or trials < 1:
         raise InputError("A simulation needs at least one system, one participant and one trial.")
+    limits.require(len(chosen) * participants, limits.PARTICIPANTS, "participants", remedy=_FEWER)
+    rows = participants * trials * sum(len(_system(each).cells) for each in chosen)
+    limits.require(rows, limits.TRIALS, "trials", remedy=_FEWER)
     people = [each for each in chosen for _ in range(participants)]
     rng = np.random.default_rng(seed)
     cells = []

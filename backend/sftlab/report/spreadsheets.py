@@ -31,7 +31,8 @@ def csv(frame: pd.DataFrame) -> bytes:
             column = _inert(coded.dictionary).take(coded.indices)
         columns.append(column)
     stream = io.BytesIO()
-    stream.write(frame.head(0).to_csv(index=False, lineterminator="\n").encode())
+    header = _inert(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
+    stream.write(frame.head(0).to_csv(index=False, header=header, lineterminator="\n").encode())
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
     pyarrow.csv.write_csv(pa.table(columns, names=list(map(str, frame.columns))), stream, options)
     return stream.getvalue()
@@ -45,8 +46,8 @@ def xlsx(sheets: Mapping[str, pd.DataFrame]) -> bytes:
         for name, frame in sheets.items():
             frame.to_excel(writer, sheet_name=name, index=False, freeze_panes=(1, 0))
             # xlsxwriter takes "{=...}" for an array formula whatever its options say.
-            for column, (_, values) in enumerate(frame.items()):
-                for row, value in enumerate(values, 1):
+            for column, (title, values) in enumerate(frame.items()):
+                for row, value in enumerate([title, *values]):
                     if isinstance(value, str) and value.startswith("{="):
                         writer.sheets[name].write_string(row, column, value)
             writer.sheets[name].autofit()

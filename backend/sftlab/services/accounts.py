@@ -207,12 +207,23 @@ def reset(db: Session, member_id: str) -> tuple[User, str]:
     return user, entry_path(db, user)
 
 
-def remove(db: Session, member_id: str, *, erase: bool) -> None:
-    """End a member's access, share links and jobs. Their analyses stay unless `erase` is set."""
+def work_of(db: Session, member: User) -> Sequence[Job]:
+    return db.scalars(select(Job).filter_by(owner_id=member.id).order_by(Job.created)).all()
+
+
+def remove(db: Session, member_id: str, *, erase: bool, inherited: bool = False) -> None:
+    """End a member's access, share links and jobs. Their analyses stay unless `erase` is set.
+
+    Those that the owner has inherited then become the owner's own, unless `inherited` is set too.
+    """
     user = _lock_out(db, member_id)
     user.active = False
+    if erase and not inherited:
+        taken = update(Job).filter_by(owner_id=user.id, inherited=True)
+        db.execute(taken.values(owner_id=OWNER_ID, inherited=False, idempotency_key=None))
+    made = select(Job.id).filter_by(owner_id=user.id, inherited=False)
+    db.execute(delete(Share).where(Share.analysis_id.in_(made)))
     db.execute(update(Job).filter_by(owner_id=user.id, shared_with_lab=True).values(inherited=True))
-    db.execute(delete(Share).where(Share.analysis_id.in_(select(Job.id).filter_by(owner_id=user.id))))
     db.execute(delete(Draft).filter_by(owner_id=user.id))
     if erase:
         db.delete(user)

@@ -11,6 +11,7 @@ from sftlab.analysis.pipeline import with_table
 from sftlab.analysis.result import Result
 from sftlab.data.dataset import Dataset
 from sftlab.data.people import ParticipantTable
+from sftlab.data.table.file import Table
 from sftlab.report.exports import bundle, redaction
 from sftlab.services import jobs, results
 from sftlab.services.broker import Broker
@@ -19,7 +20,7 @@ from sftlab.store import blobs
 from sftlab.store.database import erase_deleted
 from sftlab.store.models import AnalysisJob, User, now
 
-_FILE_ENDING = re.compile(r"\.[A-Za-z]")
+_FILE_ENDING = re.compile(r"\w\.[A-Za-z][A-Za-z0-9]{1,6}\b")
 _LONGEST_NAME = 200
 
 
@@ -80,16 +81,18 @@ def dataset(db: Session, analysis: AnalysisJob) -> Dataset:
 
 
 def set_participant_table(
-    db: Session, analysis: AnalysisJob, result: Result, table: ParticipantTable | None
-) -> None:
+    db: Session, analysis: AnalysisJob, result: Result, table: Table | None
+) -> ParticipantTable | None:
     """Replace the stored `result` by the same fit with this table. A rerun then has the table too."""
     if analysis.state != "succeeded":
         raise Conflict(
             f"A participant table can be added once the analysis has finished. It is {analysis.state}."
         )
+    result = with_table(result, table)
+    read = result.dataset.participant_table
     contents = {
-        blobs.RESULT: bundle.dumps(with_table(result, table)),
-        blobs.INPUT: dataset(db, analysis).with_table(table).dumps(),
+        blobs.RESULT: bundle.dumps(result),
+        blobs.INPUT: dataset(db, analysis).with_table(read).dumps(),
     }
     raised = update(AnalysisJob).filter_by(id=analysis.id).values(revision=AnalysisJob.revision + 1)
     if not db.scalar(raised.returning(AnalysisJob.id)):
@@ -98,6 +101,7 @@ def set_participant_table(
         blobs.put(db, analysis.id, name, data)
     db.commit()
     erase_deleted(db)
+    return read
 
 
 def name_for(files: list[str]) -> str:

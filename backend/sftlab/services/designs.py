@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from sftlab.data.design import Design
 from sftlab.services.locks import lock
-from sftlab.services.refusals import NotFound
+from sftlab.services.refusals import Conflict, NotFound
 from sftlab.store.models import SavedDesign, User
 
 
@@ -23,12 +23,15 @@ def find(db: Session, user: User, design_id: str) -> SavedDesign:
     raise NotFound("You have no saved design at this address.")
 
 
-def save(db: Session, user: User, name: str, design: Design, *, reuse: bool = False) -> SavedDesign:
-    """With `reuse`, saving the same design under the same name again adds nothing."""
-    row = SavedDesign(owner_id=user.id, name=name, design=design.document())
-    if reuse:
-        lock(db, User, user.id)
-        row = next((each for each in saved(db, user) if (each.name, each.design) == (name, row.design)), row)
+def save(db: Session, user: User, name: str, design: Design, *, reuse: bool, replace: bool) -> SavedDesign:
+    """A name has one design. With `reuse`, saving that again adds nothing; `replace` puts another in its
+    place."""
+    lock(db, User, user.id)
+    row = next((each for each in saved(db, user) if each.name.casefold() == name.casefold()), None)
+    if row and not (replace or (reuse and row.design == design.document())):
+        raise Conflict(f"You have a saved design named {row.name} already.")
+    row = row or SavedDesign(owner_id=user.id, name=name)
+    row.design = design.document()
     db.add(row)
     db.commit()
     return row

@@ -6,17 +6,19 @@ from datetime import timedelta
 from typing import Any, Literal
 
 import pandas as pd
+from pydantic import TypeAdapter
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from sftlab.analysis.options import Options
 from sftlab.data.dataset import Dataset
+from sftlab.data.declarations import TableAnswers
 from sftlab.data.design import Design, Layout
-from sftlab.data.load import read
+from sftlab.data.load import read, table_among
 from sftlab.data.mapping.standard import complete
-from sftlab.data.people import ParticipantTable
 from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
+from sftlab.data.table.file import Table, TableFile
 from sftlab.data.wizard import remap
 from sftlab.data.wizard.guess import guess
 from sftlab.data.wizard.namesakes import sparing_added, told_apart
@@ -34,6 +36,8 @@ _ROWS = -1
 """The position of the files' parsed rows, which spare each change of mapping from reading them again."""
 
 _GONE = "This import has been confirmed, discarded or has expired. Upload the files again."
+
+_TABLE: TypeAdapter[Table | None] = TypeAdapter(Table | None)
 
 _SAVES = 50
 """How many saves' names are kept, from which a page that got no answer learns whether its save arrived."""
@@ -55,7 +59,7 @@ class Edit:
     revision: int | None = None
     save: str | None = None
     held: list[Held] | None = None
-    table: ParticipantTable | Literal[False] | None = None
+    table: Table | Literal[False] | None = None
 
 
 def design_of(draft: Draft) -> Design:
@@ -66,8 +70,14 @@ def options_of(draft: Draft) -> Options:
     return Options.model_validate(draft.state["options"])
 
 
-def table_of(draft: Draft) -> ParticipantTable | None:
-    return ParticipantTable(**stored) if (stored := draft.state.get("table")) else None
+def table_of(draft: Draft) -> Table | None:
+    return _TABLE.validate_python(draft.state.get("table"))
+
+
+def answered(draft: Draft, answers: TableAnswers) -> TableFile:
+    if not isinstance(table := table_of(draft), TableFile):
+        raise Conflict("This import has no participant table's file. Upload one.")
+    return table.model_copy(update={"answers": answers})
 
 
 def revision_of(draft: Draft) -> int:
@@ -121,12 +131,13 @@ def unfinished(db: Session, user: User) -> Sequence[Draft]:
 def create(
     db: Session, settings: Settings, user: User, uploads: list[Upload], design: Design | None
 ) -> tuple[Draft, Rows]:
-    """Refuses only input past a limit, or with no table in any encoding. The check shows other problems."""
+    """Refuses only input past a limit, or with no table under any layout. The check shows other problems."""
     rows = told_apart(gather(uploads, design.layout if design else Layout()))
-    if not rows.parts and not any("layout.encoding" in problem.remedy for problem in rows.unread):
+    if not rows.parts and not any((problem.setting or "").startswith("layout.") for problem in rows.unread):
         raise InputError(rows.unread or "There are no files to read.")
     name = analyses.name_for([upload.name for upload in uploads])
     draft = _add(db, settings, user, name, rows, design or guess(rows, Layout()), Options())
+    _keep_table(draft, table_among(rows, design_of(draft)))
     _store(db, draft, uploads)
     db.commit()
     return draft, rows
@@ -159,7 +170,7 @@ def reread(dataset: Dataset, design: Design) -> Dataset:
     """The rows that an analysis kept, under another design."""
     rows, before = _starting_point(dataset)
     _require_same_layout(before, design)
-    return read(rows, design=design, participant_table=dataset.participant_table)
+    return read(rows, design=design, participant_table=_renamed(dataset.participant_table, before, design))
 
 
 def _starting_point(dataset: Dataset) -> tuple[Rows, Design]:
@@ -173,7 +184,14 @@ def _starting_point(dataset: Dataset) -> tuple[Rows, Design]:
     return rows, complete(Design(**kept), rows)[0]
 
 
-def _keep_table(draft: Draft, table: ParticipantTable | None) -> None:
+def _renamed(table: Table | None, before: Design, after: Design) -> Table | None:
+    """A row that has a name which the design gave goes back to the files' own, which any new name follows."""
+    old, new = (each.participant.values if each.participant else {} for each in (before, after))
+    back = {name: written for written, name in old.items() if new.get(written, written) != name}
+    return table and table.with_names(back)
+
+
+def _keep_table(draft: Draft, table: Table | None) -> None:
     draft.state = draft.state | {"table": table and table.model_dump()}
 
 
@@ -238,9 +256,11 @@ def change(db: Session, settings: Settings, draft: Draft, edit: Edit) -> Rows:
         db.merge(DraftFile(draft_id=draft.id, position=_ROWS, name="", data=rows.dumps()))
     saves = [*saves_of(draft), edit.save][-_SAVES:] if edit.save else saves_of(draft)
     draft.state = draft.state | state | {"revision": revision + 1, "saves": saves}
+    table = table_of(draft) or (table_among(rows, design) if edit.uploads else None)
+    _keep_table(
+        draft, _renamed(table, design_of(draft), design) if edit.table is None else edit.table or None
+    )
     _remember(draft, settings, rows, design, edit.options or options_of(draft))
-    if edit.table is not None:
-        _keep_table(draft, edit.table or None)
     draft.name = edit.name or draft.name
     db.commit()
     return rows

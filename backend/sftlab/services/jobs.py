@@ -10,11 +10,13 @@ from sqlalchemy.orm import Session, with_polymorphic
 
 from sftlab.services import queue
 from sftlab.services.broker import Broker
+from sftlab.services.locks import lock
 from sftlab.services.refusals import Conflict, NotFound
 from sftlab.store import blobs
 from sftlab.store.database import erase_deleted
 from sftlab.store.models import OWNER_ID, Job, State, User
 
+MAX_NOTES = 10_000
 MAX_NAME = 200
 
 
@@ -112,6 +114,19 @@ def search[AnyJob: Job](
 def may_change(job: Job, user: User | None) -> bool:
     """Its maker may. So may the lab's owner, who inherits it when the maker is removed."""
     return user is not None and (job.owner_id == user.id or (user.is_owner and job.inherited))
+
+
+def with_others_notes(db: Session, job: Job, notes: str, before: str) -> str:
+    """These notes, after any lines that were saved since they were `before`. It locks the job for `edit`."""
+    lock(db, Job, job.id)
+    db.refresh(job)
+    known = {*before.splitlines(), *notes.splitlines()}
+    merged = "\n".join([*(line for line in job.notes.splitlines() if line not in known), notes])
+    if len(merged) > MAX_NOTES:
+        raise Conflict(
+            "Other notes were saved meanwhile, and both together are too long. Copy yours and reload."
+        )
+    return merged
 
 
 def edit(db: Session, job: Job, **changes: str | bool) -> None:

@@ -77,9 +77,9 @@ class ResultCache:
             lambda: bundle.loads(stored_bundle(db, analysis, blobs.PROVISIONAL)),
         )
 
-    def redacted(self, db: Session, analysis: AnalysisJob, *, trials: bool, names: bool) -> Result:
-        """The result with single `trials`, and the `names` of files and excluded people, only if asked."""
-        if trials and names:
+    def redacted(self, db: Session, analysis: AnalysisJob, *, trials: bool, names: redaction.Names) -> Result:
+        """The result with single `trials` only if asked, and with these `names`."""
+        if trials and names == "all":
             return self.result(db, analysis)
         return self._redacted(
             _key(analysis, (trials, names)),

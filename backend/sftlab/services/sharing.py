@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from sftlab.services.credentials import digest, new_secret, unexpired
 from sftlab.services.refusals import NotFound
-from sftlab.store.models import AnalysisJob, Share, now
+from sftlab.store.models import AnalysisJob, Job, Share, now
 
 
 def create(
@@ -36,7 +36,7 @@ def links(db: Session, analysis: AnalysisJob) -> Sequence[Share]:
     return db.scalars(live.order_by(Share.created)).all()
 
 
-def linked(db: Session, analyses: Sequence[AnalysisJob]) -> set[str]:
+def linked(db: Session, analyses: Sequence[Job]) -> set[str]:
     """The ids of those analyses that have a working link."""
     among = Share.analysis_id.in_([analysis.id for analysis in analyses])
     return set(db.scalars(select(Share.analysis_id).where(among, unexpired(Share))))

@@ -13,6 +13,8 @@ from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 
 from sftlab.analysis.result import Result
+from sftlab.report.exports.codes import codes
+from sftlab.report.exports.redaction import Names
 from sftlab.services import accounts, analyses, credentials, jobs, sharing
 from sftlab.services.broker import Broker
 from sftlab.services.refusals import Forbidden, NotFound, NotSignedIn
@@ -189,7 +191,7 @@ class Viewing:
 
     @property
     def can_see_names(self) -> bool:
-        """Those of the input files and of excluded participants."""
+        """Those of files and of people who were not analysed, and each participant's row in the table."""
         return self.share is None or self.share.names
 
     @property
@@ -199,6 +201,11 @@ class Viewing:
         return self.cached(
             ("name", self.analysis.name), lambda: analyses.name_outside_lab(self.db, self.analysis)
         )
+
+    @property
+    def codes(self) -> dict[str, str]:
+        """Those that links and reports give, by the participant's name."""
+        return codes(self.result.dataset) if self.share is None and self.analysis.state == "succeeded" else {}
 
     @property
     def links(self) -> Sequence[Share]:
@@ -218,12 +225,17 @@ class Viewing:
 
         What a link may not give is taken out here, so that no figure, table or file has to think of it.
         """
-        return self.redacted(names=True)
+        return self.redacted("all")
 
-    def redacted(self, *, names: bool) -> Result:
-        """`result`, which without `names` lacks them even for a viewer who may see them."""
-        kept = {"trials": self.can_see_trials, "names": names and self.can_see_names}
-        return self.cache.redacted(self.db, self.analysis, **kept)
+    @property
+    def outward(self) -> Result:
+        """For what is made to be passed on, such as a manuscript."""
+        return self.redacted("analysed")
+
+    def redacted(self, names: Names) -> Result:
+        """`result`, with no more than these `names` even for a viewer who may see all."""
+        names = names if self.can_see_names else "none"
+        return self.cache.redacted(self.db, self.analysis, trials=self.can_see_trials, names=names)
 
     def cached[Value](self, name: Hashable, compute: Callable[[], Value]) -> Value:
         """Something computed from `result` alone, kept for the next viewer with the same rights."""

@@ -5,6 +5,7 @@ import logging
 import pkgutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -22,6 +23,7 @@ from sftlab.version import __version__
 from sftlab.web import api, errors, health, pages, static
 from sftlab.web.access import Service
 from sftlab.web.guard import Guard
+from sftlab.web.schema_names import as_released
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +86,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(static.router)
     app.include_router(health.router, responses={"5XX": failure})
     errors.install(app)
+    generated = app.openapi
+    app.openapi = cache(lambda: as_released(generated()))  # type: ignore[method-assign]
     app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=1)
     app.add_middleware(Guard, settings=settings)
     return app

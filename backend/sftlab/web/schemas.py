@@ -9,7 +9,7 @@ from fastapi import Depends, Header, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sftlab.analysis.options import Options
-from sftlab.services.jobs import MAX_NAME
+from sftlab.services.jobs import MAX_NAME, MAX_NOTES
 from sftlab.store.models import AnalysisJob, Job, State
 from sftlab.web.access import Viewing
 from sftlab.web.templating import absolute
@@ -18,7 +18,7 @@ ONE_LINE = r"^[^\x00-\x1f\x7f]*$"
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME, pattern=ONE_LINE)]
 Name = Annotated[Label, StringConstraints(min_length=1)]
-Notes = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
+Notes = Annotated[str, StringConstraints(max_length=MAX_NOTES, pattern=r"^[^\x00]*$")]
 Words = Annotated[str, Query(max_length=200, description="Words that the name or notes must all contain.")]
 IdempotencyKey = Annotated[
     str | None,

@@ -35,6 +35,7 @@ async function send(address, options) {
   };
   const response = await fetch(address, options).catch(unreachable);
   const text = await response.text().catch(unreachable);
+  if (address.includes("/api/")) document.dispatchEvent(new CustomEvent("answered", { detail: response.status }));
   if (!response.ok) throw new ApiError(response.status, text);
   return text;
 }
@@ -148,6 +149,7 @@ export function showError(box, error) {
   box.setAttribute("role", "alert");
   const problems = error?.problems ?? [];
   if (problems.length > 1) box.replaceChildren(el("ul", {}, problems.map((one) => el("li", {}, describe(one, box)))));
+  else if (problems[0]?.setting) box.replaceChildren(...describe(problems[0], box).filter(Boolean));
   else box.replaceChildren(labelled(error?.message ?? "", box));
   if (error?.status === 401 && session.user) {
     box.append(" ", el("a", { href: url("/sign-in"), target: "_blank" }, "Sign in in a new tab"), ", then try again here.");

@@ -12,6 +12,7 @@ function fields(form) {
     if (type === "checkbox") values[name] = checked;
     else if ("number" in dataset) values[name] = value ? Number(value) : null;
     else values[name] = value;
+    if ("before" in dataset) values[`${name}_before`] = defaultValue;
   }
   return onlyChanges || Object.keys(values).length ? values : undefined;
 }
@@ -51,6 +52,10 @@ async function follow(form, answer) {
     await refresh(...dataset.refresh.split(" "));
     if (dialog) dialog.close();
     if (dataset.done) form.append(el("p", { class: "notice success", role: "status" }, dataset.done));
+  } else if (dataset.reopens) {
+    // The page has to be made afresh, and the answer belongs where the question was asked.
+    sessionStorage.setItem("reopen", dataset.reopens);
+    location.reload();
   } else if (dataset.then) location.assign(url(dataset.then.replace("{id}", answer?.id)));
   else location.reload();
 }
@@ -61,7 +66,8 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
   const [method, path] = form.dataset.api.split(" ");
-  const content = form.enctype === "multipart/form-data" ? { body: new FormData(form) } : { json: fields(form) };
+  const part = "inQuery" in form.dataset ? "query" : "json";
+  const content = form.enctype === "multipart/form-data" ? { body: new FormData(form) } : { [part]: fields(form) };
   const box = form.querySelector(".error") ?? form.appendChild(el("div"));
   const button = event.submitter ?? {};
   form.querySelector(":scope > .success")?.remove();
@@ -85,6 +91,14 @@ document.addEventListener("click", ({ target }) => {
 });
 
 localise(document);
+document.getElementById(sessionStorage.getItem("reopen"))?.showModal();
+sessionStorage.removeItem("reopen");
+
+const ended = document.getElementById("sign-in-ended");
+if (ended) {
+  document.addEventListener("answered", ({ detail: status }) => (ended.hidden = status !== 401));
+  document.addEventListener("visibilitychange", () => document.hidden || api("/me").catch(() => {}));
+}
 
 const banner = document.getElementById("service-status");
 if (banner) {

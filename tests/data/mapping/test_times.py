@@ -89,7 +89,7 @@ def test_a_long_tail_is_left_alone():
 
 def test_the_first_or_the_last_of_a_list():
     [problem] = problems(CASES / "two-keys.csv")
-    assert "rt_pick" in problem.remedy
+    assert problem.setting == "rt_pick"
     for pick, rt in [("first", 0.4957), ("last", 0.6957)]:
         trials = read(CASES / "two-keys.csv", design={"rt_pick": pick}).trials
         assert (len(trials), *trials["rt"][:2]) == (180, rt, 0.3742)
@@ -107,6 +107,6 @@ def test_the_rt_is_the_difference_of_two_clocks():
     dataset = read(CASES / "two-clocks.csv", design=design)
     assert dataset.trials["rt"].tolist() == pytest.approx(list(frame["time_commit"] - frame["time_show"]))
     assert cells(read(dataset.rows, design=dataset.design)) == cells(dataset)
-    assert "rt_start" in problems(frame, design={"rt": "time_commit"})[0].remedy
+    assert problems(frame, design={"rt": "time_commit"})[0].setting == "rt_start"
     [problem] = problems(upload(changed(frame, 5, time_show="")), design=design)
     assert (problem.row, problem.cause[:18]) == (5, "time_show is empty")

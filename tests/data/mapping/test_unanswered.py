@@ -46,7 +46,7 @@ def test_a_few_misses_outlast_their_participants_responses(rt):
 @pytest.mark.parametrize("rows", [range(0, 180, 6), range(50, 56)], ids=["a large share", "a run"])
 def test_many_misses_need_no_question_only_in_a_detection_task(rows):
     frame = with_misses(rows)
-    assert "missing_rt" in problems(frame, task="choice")[0].remedy
+    assert problems(frame, task="choice")[0].setting == "cleaning.missing_rt"
     assert read(frame, task="detection").trials["timeout"].sum() == len(rows)
     unscored = read(frame.drop(columns="Correct"), design={"accuracy": {}}, task="detection")
     assert unscored.trials["timeout"].sum() == len(rows)
@@ -56,7 +56,10 @@ def test_many_misses_need_no_question_only_in_a_detection_task(rows):
 def test_a_large_share_of_a_part_of_the_trials(rows):
     frame = study(trials=50, subjects=["a"])
     assert len(rows) < 0.05 * len(frame)
-    assert "missing_rt" in problems(frame.assign(RT=frame["RT"].mask(frame.index.isin(rows))))[0].remedy
+    assert (
+        problems(frame.assign(RT=frame["RT"].mask(frame.index.isin(rows))))[0].setting
+        == "cleaning.missing_rt"
+    )
 
 
 @given(

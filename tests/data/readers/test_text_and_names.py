@@ -23,7 +23,7 @@ def test_every_participant_is_read_under_their_own_name(name, subjects, trials):
 
 
 def test_another_code_page_is_suggested_and_then_read():
-    assert noted(read(CASES / "cp1251.csv"), "layout.encoding")
+    assert noted(read(CASES / "cp1251.csv"), "name its encoding")
     named = read(CASES / "cp1251.csv", design={"layout": {"encoding": "cp1251"}})
     assert set(named.trials["subject"]) == {"Иван", "Ольга"}
     assert not noted(named, "encoding")
@@ -32,7 +32,7 @@ def test_another_code_page_is_suggested_and_then_read():
 def test_text_that_cannot_be_decoded_names_the_remedy():
     frame = study(subjects=["佐々木"])
     file = upload(frame.to_csv(index=False).encode("shift_jis"))
-    assert "layout.encoding" in problems(file)[0].remedy
+    assert problems(file)[0].setting == "layout.encoding"
     assert cells(read(file, design={"layout": {"encoding": "shift_jis"}})) == expected(frame)
 
 

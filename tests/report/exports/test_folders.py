@@ -15,7 +15,7 @@ def earlier(tmp_path):
     """A result that has a table which the next one lacks."""
     own = {name: name.encode() for name in (*files.FILES, "comparison.csv")}
     own["participants.csv"] = classical().participants.to_csv(index=False).encode()
-    folders.ResultFolder(tmp_path, list(own), []).replace(own.items())
+    folders.write((tmp_path / name, data) for name, data in own.items())
     return tmp_path
 
 
@@ -60,5 +60,5 @@ def test_the_commands_refuse_the_folder_of_the_data(tmp_path, capsys):
     before = data.read_bytes()
     for command in (["analyze", str(data), "--model", "none"], ["rerun", str(tmp_path / "result")]):
         assert main([*command, "--out", str(tmp_path)]) == 2
-        assert "Choose another folder" in capsys.readouterr().err
+        assert "Choose another place" in capsys.readouterr().err
     assert data.read_bytes() == before

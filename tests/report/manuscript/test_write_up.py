@@ -157,7 +157,8 @@ def test_a_participants_sentences_give_the_numbers_of_their_own_rows():
         assert f"MIC = {mic} ms, 95% CrI {interval}" in own
         assert f"C = {capacity}, 95% CrI {limits}" in own
         if found.capacity:
-            assert f"correlation of {r}, 95% CrI {r_limits}" in own
+            wide = found.capacity.correlation.upper - found.capacity.correlation.lower > 1
+            assert (f"correlation of {r}, 95% CrI {r_limits}" in own) != wide
             assert float(capacity) == pytest.approx(found.capacity.summary.median, abs=0.005)
 
 

@@ -11,8 +11,10 @@ from sftlab.data.design import FILE, Cleaning, Layout
 from sftlab.data.ledger import UNDECIDED, Ledger
 from sftlab.data.mapping.columns import combine, passes
 from sftlab.data.mapping.responses import Responses
+from sftlab.data.mapping.units import MOST_CUT, wrong_limit
 from sftlab.data.readers.copies import find_copies
 from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, RAGGED, Codes, Column, Mask
+from sftlab.errors import InputError
 from sftlab.wording import counted, shortlist
 
 
@@ -59,8 +61,8 @@ def remove_ragged(ledger: Ledger, layout: Layout) -> None:
             f"The row has {cells[row]} cells, which is more than the table has columns. "
             f"Values would be read from the wrong columns in {rows}."
         ),
-        "Correct the file, or choose to remove such rows (layout.ragged_rows).",
-        key="ragged_rows",
+        "Correct the file, or choose to remove such rows.",
+        setting="layout.ragged_rows",
     )
     ledger.set_aside(cells > 0)
 
@@ -91,6 +93,22 @@ def remove_rows(ledger: Ledger, cleaning: Cleaning, participant: Column) -> None
         early = np.zeros(len(rows), bool)
         early[kept] = sitting.groupby(sitting).cumcount() < practice.trials
         ledger.remove(early, f"practice (first {counted(practice.trials, 'trial')})")
+
+
+def ask_about_limits(ledger: Ledger, cleaning: Cleaning, responses: Responses) -> None:
+    """A limit that takes nearly every trial was typed in another unit. All that would follow is its fault."""
+    if not len(ms := responses.ms[ledger.kept & ~responses.timeout]) or ledger.problems:
+        return
+    for title, key, limit, takes in (
+        ("longest RT", "max_rt_ms", cleaning.max_rt_ms, np.greater),
+        ("shortest RT", "min_rt_ms", cleaning.min_rt_ms, np.less),
+    ):
+        if limit and takes(ms, limit).mean() > MOST_CUT:
+            raise InputError([wrong_limit(title, f"cleaning.{key}", limit, ms)])
+    if cleaning.min_rt_ms and cleaning.min_rt_ms < 1:
+        ledger.notes.append(
+            f"The shortest RT is {cleaning.min_rt_ms:g} ms. Limits are in ms, whatever the RTs' unit."
+        )
 
 
 def trim(ledger: Ledger, cleaning: Cleaning, responses: Responses, group: Codes) -> Responses:

@@ -80,8 +80,13 @@ def _look_up[Meaning](
 
 
 def levels(column: Column, channel: Channel) -> list[Level | None]:
-    """The level of each value. A design's own codes replace the standard ones, as they may clash."""
-    known = {} if channel.values or channel.other else LEVEL_CODES
+    """The level of each value. A design's own codes replace the standard ones, as they may clash.
+
+    Among codes that are mostly others, a -1 or a 2 is not the standard one either.
+    """
+    written = [key(value) for value in column.texts if value]
+    own = channel.values or channel.other or 2 * sum(code in LEVEL_CODES for code in written) <= len(written)
+    known = {} if own else LEVEL_CODES
     found = _look_up(column, channel.values, known)
     # A pattern that fails to match leaves an empty value.
     return [

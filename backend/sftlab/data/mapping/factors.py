@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sftlab.data import limits
 from sftlab.data.conditions import CONDITION, Factors
 from sftlab.data.design import ANY, MAX_FACTORS, PLACES, Design, Label, Text
 from sftlab.data.ledger import Ledger
@@ -41,13 +42,20 @@ def factors(ledger: Ledger, design: Design, condition: Column, names: list[str])
         for factor, levels in design.factors.items()
         if (lacking := [name for name in names if not levels.get(name, "").strip()])
     ]
+    faults += [
+        f"A level of {quoted(factor)} is longer than {limits.LEVEL_LENGTH} characters."
+        for factor, levels in design.factors.items()
+        if max(map(len, levels.values()), default=0) > limits.LEVEL_LENGTH
+    ]
     if design.factors and not faults:
         found = {
             factor: {name: own[name].strip() for name in names} for factor, own in design.factors.items()
         }
         if not _tell_apart(found, names):
             faults.append("Two conditions have the same level of every factor.")
-    ledger.problems += [Problem(cause, "Give each condition its own levels (factors).") for cause in faults]
+    ledger.problems += [
+        Problem(cause, "Give each condition its own levels.", setting="factors") for cause in faults
+    ]
     if unknown := [name for name in design.share_singles if name not in (ANY, *found)]:
         cause = f"Single targets are to be shared over {shortlist(map(quoted, unknown))}, which is no factor."
         ledger.problems.append(Problem(cause, f"The factors are {shortlist(found)}."))

@@ -48,14 +48,14 @@ def ask_about_export(ledger: Ledger, participant: Column) -> None:
             events,
             lambda _, named: f"Gorilla logged an event such as a fixation, and not a response, in {named}.",
             f"Remove them with a filter on {_kind(rows)}.",
-            key="events",
+            setting="cleaning.filters",
         )
         ledger.set_aside(events)
     ledger.ask_once(
         participant.where([name in BLINDED for name in participant.texts]),
         lambda row, named: f"The participant is {participant.at(row)} in {named}: Gorilla has hidden the ID.",
         f"Take the participant from {PRIVATE_ID}.",
-        key="participant",
+        setting="participant",
     )
 
 

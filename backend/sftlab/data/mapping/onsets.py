@@ -43,11 +43,11 @@ class Onsets:
         row, typical = int(np.flatnonzero(kept)[sizes.argmax()]), np.median(rt[kept][rt[kept] > 0])
         if sizes.max() < _PLAUSIBLE[0] * typical or sizes[sizes > 0].min() > _PLAUSIBLE[1] * typical:
             cause = f"{name} is {self.written[row]:g}, beside RTs of about {typical:.3g} {UNIT_NAMES[unit]}."
-            ledger.problems.append(ledger.rows.problem(row, cause, "Give its unit in the design (soa.unit)."))
+            ledger.problems.append(ledger.rows.problem(row, cause, "Give the unit of the SOA.", "soa.unit"))
         elif (count := len(np.unique(soa))) > limits.CONDITIONS:
             cause = f"{name} has {count:,} values, and each would be a condition."
-            remedy = "Use the intended asynchronies, not measured ones, or set `soa` to {} in the design."
-            raise InputError([ledger.rows.problem(row, cause, remedy)])
+            remedy = "Use the intended asynchronies, not measured ones, or use no SOA."
+            raise InputError([ledger.rows.problem(row, cause, remedy, "soa")])
 
 
 def ask_about_onsets(ledger: Ledger, design: Design) -> None:
@@ -57,12 +57,8 @@ def ask_about_onsets(ledger: Ledger, design: Design) -> None:
         column, name = rows.column(onsets.columns[0]), onsets.columns[0]
         if (delayed := ledger.kept & column.where((np.abs(numbers.parse(column.values)) > 0).tolist())).any():
             cause = f"What does {name} mean? It may be the delay between the two stimuli, or a cue's."
-            remedy = (
-                "If it is channel 2's onset minus channel 1's, choose asynchrony for the option soa; "
-                "if not, choose ignore."
-            )
-            ledger.problems.append(rows.problem(int(delayed.argmax()), cause, remedy))
-            ledger.asked.add("soa")
+            remedy = "Choose “asynchrony” if it is channel 2's onset minus channel 1's, and “ignore” if not."
+            ledger.problems.append(rows.problem(int(delayed.argmax()), cause, remedy, "soa"))
 
 
 def read_onsets(ledger: Ledger, source: Asynchrony | None, levels: list[Codes]) -> Onsets | None:
@@ -70,8 +66,8 @@ def read_onsets(ledger: Ledger, source: Asynchrony | None, levels: list[Codes]) 
     if not source or not source.columns:
         return None
     if len(levels) > 2:
-        remedy = "Make it a condition, and set `soa` to {} in the design."
-        raise InputError([Problem("An onset asynchrony needs exactly two channels.", remedy)])
+        remedy = "Make it a condition, and use no SOA."
+        raise InputError([Problem("An onset asynchrony needs exactly two channels.", remedy, setting="soa")])
     column = columns.text(ledger.rows, source)
     if source.values:
         meanings = {numbers.key(code): value for code, value in source.values.items()}
@@ -83,6 +79,7 @@ def read_onsets(ledger: Ledger, source: Asynchrony | None, levels: list[Codes]) 
         np.isnan(written),
         column,
         lambda value: f"{' and '.join(source.columns)} is {value}, which is not an onset asynchrony.",
-        "Correct it, or give its asynchrony in the design (soa.values).",
+        "Correct it, or give its asynchrony.",
+        "soa.values",
     )
     return Onsets(source, np.nan_to_num(written))

@@ -12,8 +12,9 @@ from sftlab.data.mapping.groups import Groups
 from sftlab.data.mapping.onsets import Onsets
 from sftlab.data.mapping.times import LIST, UNIT_NAMES, Times, in_ms, read_times
 from sftlab.data.mapping.unanswered import settle_missing, withheld
-from sftlab.data.mapping.units import ask_about_scale, settle_unit
+from sftlab.data.mapping.units import MOST_CUT, ask_about_scale, settle_unit, wrong_limit
 from sftlab.data.rows import Codes, Mask
+from sftlab.errors import InputError
 
 __all__ = ["UNIT_NAMES", "Responses", "read_responses"]
 
@@ -78,6 +79,10 @@ def read_responses(ledger: Ledger, design: Design, groups: Groups, onsets: Onset
     unit = settle_unit(ledger, design, times.unit, rt[targets if targets.any() else timed])
     if deadline := timeouts.deadline_ms:
         late = in_ms(rt, unit) >= deadline
+        if timed.any() and late[timed].mean() > MOST_CUT and not ledger.problems:
+            raise InputError(
+                [wrong_limit("deadline", "cleaning.timeouts.deadline_ms", deadline, in_ms(rt[timed], unit))]
+            )
         timeout = timeout | late
         # A late error, or the highest value of all, may be a code that the deadline is there to catch.
         timed &= ~(late & (~correct | (rt == rt[timed].max(initial=0))))
@@ -89,7 +94,8 @@ def read_responses(ledger: Ledger, design: Design, groups: Groups, onsets: Onset
         unknown & ~timeout & ~(no_rt & codes.where(numbers.missing(codes.values))),
         codes,
         lambda value: f"{' and '.join(accuracy.columns)} is {value}, which is not a known accuracy code.",
-        "Say in the design whether it means correct, error, timeout or remove.",
+        "Say whether it means correct, error, timeout or remove.",
+        "accuracy.values",
     )
     missed = wrong if accuracy.columns else groups.detection
     declared = timeout & ~held
@@ -122,8 +128,8 @@ def _ask_about_times(ledger: Ledger, design: Design, times: Times, answered: Mas
         ledger.ask_once(
             listed,
             lambda row, rows: f"{name} is a list of times, such as {written.at(row)[:60]}, in {rows}.",
-            "Say whether the first or the last is the response (rt_pick).",
-            key="rt_pick",
+            "Say whether the first or the last is the response.",
+            setting="rt_pick",
         )
         ledger.ask(
             unread & ~listed,

@@ -60,8 +60,8 @@ def settle_missing(ledger: Ledger, design: Design, no_rt: Mask, missed: Mask, gr
             ledger.ask_once(
                 unsettled,
                 lambda _, rows: f"There is no {name} in {rows}, which is too many to pass over.",
-                "Say whether these trials are timeouts or are to be removed (cleaning.missing_rt).",
-                key="missing_rt",
+                "Say whether these trials are timeouts or are to be removed.",
+                setting="cleaning.missing_rt",
             )
             ledger.set_aside(unsettled)
         ledger.tell(timeout, lambda n: f"The trial has no {name}, and is kept as a timeout ({n} in all).")

@@ -10,6 +10,9 @@ from sftlab.data.mapping.times import UNIT_NAMES, Times, plain_unit
 from sftlab.data.rows import Mask
 from sftlab.errors import Problem
 
+MOST_CUT = 0.9
+"""A limit that takes more than this share of the trials is a slip."""
+
 _FASTEST_MEDIAN_S = 0.03
 _SLOWEST_MEDIAN_S = 150
 _DAY_S = 86_400
@@ -17,7 +20,7 @@ _APART = 100
 """RTs in the wrong unit are 1,000 times off, and real ones are hardly ever this many times off."""
 _CLOCK_RUN = 30
 _SHORTEST_TRIAL = 0.3
-_CLOCK = "If the column is a clock, name the column that holds each trial's start (rt_start)."
+_CLOCK = "If the column is a clock, name the column that holds each trial's start."
 
 
 def settle_unit(ledger: Ledger, design: Design, given: Unit | None, times: Array) -> Unit:
@@ -29,15 +32,22 @@ def settle_unit(ledger: Ledger, design: Design, given: Unit | None, times: Array
     file = str(ledger.rows.parts[0])
     if not unit:
         cause = f"The unit of the RTs is not plain: their median is {median:.4g}."
-        ledger.problems.append(Problem(cause, "Give the unit, s or ms (--unit on the command line).", file))
+        ledger.problems.append(Problem(cause, "Give the unit, s or ms.", file, setting="unit"))
     elif not _FASTEST_MEDIAN_S < median / PER_SECOND[unit] < _SLOWEST_MEDIAN_S:
         cause = (
             f"The median of {design.rt} is {median:,.6g} {UNIT_NAMES[unit]}, which is not a response time."
         )
-        ledger.problems.append(Problem(cause, f"Check the unit and the column. {_CLOCK}", file))
+        ledger.problems.append(
+            Problem(cause, f"Check the unit and the column. {_CLOCK}", file, setting="rt_start")
+        )
     elif not design.unit:
         ledger.notes.append(f"RTs were taken to be in {UNIT_NAMES[unit]}: their median is {median:,.4g}.")
     return unit or "ms"
+
+
+def wrong_limit(title: str, setting: str, limit: float, ms: Array) -> Problem:
+    cause = f"The {title} is {limit:g} ms, which takes nearly all: the median RT is {np.median(ms):,.0f} ms."
+    return Problem(cause, "Give it in milliseconds, whatever the RTs' unit.", setting=setting)
 
 
 def ask_about_scale(
@@ -52,6 +62,7 @@ def ask_about_scale(
         clock,
         lambda _, rows: f"{name} rises steadily from trial to trial, as a clock does, in {rows}.",
         f"Choose the column of the response times. {_CLOCK}",
+        "rt_start",
     )
     judged = judged & ~clock
     if not judged.any():
@@ -60,7 +71,7 @@ def ask_about_scale(
     high, low = judged & (rt > _APART * usual), judged & (rt < usual / _APART)
     if design.cleaning.min_rt_ms and low.any():
         # A shortest RT is there to remove anticipations, and must not swallow a session in seconds.
-        low &= (unit == "ms") & (rt % 1 != 0)
+        low &= (plain_unit(usual) == "ms") & (rt % 1 != 0)
     impossible = high & (rt > _DAY_S * PER_SECOND[unit])
     if not (high.any() or low.any()):
         return

@@ -20,6 +20,10 @@ def _is_like(table: RawTable, columns: frozenset[str]) -> bool:
     return len(columns & _columns(table)) >= 0.75 * len(columns)
 
 
+def is_like(table: RawTable, other: RawTable) -> bool:
+    return _is_like(table, _columns(other))
+
+
 def chosen_sheets(tables: list[RawTable], layout: Layout) -> tuple[list[RawTable], list[str]]:
     """The sheets that are asked for, or the visible ones with the columns of the main one; and notes."""
     notes = []
@@ -33,11 +37,11 @@ def chosen_sheets(tables: list[RawTable], layout: Layout) -> tuple[list[RawTable
             raise InputError([Problem(cause, f"It has {shortlist(table.sheet for table in tables)}.")])
     else:
         main = max(tables, key=lambda table: (is_standard(table.names) and len(table) > 0, len(table)))
-        chosen = [table for table in tables if _is_like(table, _columns(main))]
+        chosen = [table for table in tables if is_like(table, main)]
         if left := [table.sheet for table in tables if len(table) and not any(table is t for t in chosen)]:
             notes.append(f"{shortlist(left)} not read, having other columns than {main.sheet}.")
         if hidden := [table.sheet for table in tables if table.hidden]:
-            notes.append(f"{shortlist(hidden)} not read, being hidden. A design can name the sheets to read.")
+            notes.append(f"{shortlist(hidden)} not read, being hidden. You can choose the sheets to read.")
     if not any(map(len, chosen)):
         notes.append("There is a header and no rows.")
     notes += [note for table in chosen for note in table.notes]

@@ -62,10 +62,11 @@ ENDINGS = {*" ".join([*(each.endings for each in BINARY), *(each.endings for eac
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "ascii"]
 """Other code pages cannot be told apart by the few names in a file of numbers, so a design names them."""
-_NAME_IT = "name its encoding in the design (layout.encoding), such as cp1251, or save it as UTF-8."
+_NAME_IT = "name its encoding, such as cp1251, or save it as UTF-8."
 _UNKNOWN = Problem(
     "This is not a kind of file that sftlab reads, or is text in another encoding.",
     f"Save it as {FORMATS}. If it is text already, {_NAME_IT}",
+    setting="layout.encoding",
 )
 
 
@@ -80,7 +81,9 @@ def _decoded(data: bytes, encoding: str) -> str:
         text = data.decode(encoding).lstrip("\ufeff").rstrip("\0\x1a")
     except UnicodeError:
         cause = f"The text is not in the encoding {encoding}."
-        raise InputError([Problem(cause, f"To have it read, {_NAME_IT}")]) from None
+        raise InputError(
+            [Problem(cause, f"To have it read, {_NAME_IT}", setting="layout.encoding")]
+        ) from None
     if (place := text.find("\0")) >= 0 and "\n" in text[:place] and text.count("\0") < len(text) / 1000:
         cause = "There is a NUL character here, which is a sign of a damaged file."
         raise InputError(

@@ -16,7 +16,8 @@ from sftlab.data import limits
 from sftlab.data.conditions import natural
 from sftlab.data.design import Layout
 from sftlab.data.readers.archive import File, Unpacker
-from sftlab.data.readers.choice import chosen_sheets, holding_trials
+from sftlab.data.readers.beside import lists_participants, possible_names
+from sftlab.data.readers.choice import chosen_sheets, holding_trials, is_like
 from sftlab.data.readers.copies import find_copies, fingerprints
 from sftlab.data.readers.endings import is_worth_opening
 from sftlab.data.readers.formats import damage_explained, is_binary, read_tables
@@ -26,6 +27,8 @@ from sftlab.data.readers.table import RawTable, require_size
 from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, RAGGED, ROW, Part, Rows, Source, fold
 from sftlab.errors import InputError, Problem
 from sftlab.wording import shortlist
+
+_MOST_OTHERS = 5
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def gather(inputs: Sequence[Upload | pd.DataFrame], layout: Layout, skipped: Ite
     unread: list[Problem] = []
     found: list[_Found] = []
     names: Counter[str] = Counter()
+    items: dict[str, File] = {}
     unpacker, total = Unpacker(uploaded, list(skipped)), 0
     with IsolatedReader() as isolated:
         for item in _files(inputs, unpacker, unread):
@@ -70,12 +74,35 @@ def gather(inputs: Sequence[Upload | pd.DataFrame], layout: Layout, skipped: Ite
                 sheets = [table.sheet for table in tables if len(tables) > 1]
                 found.append(_Found(source, chosen, notes, sheets, doubtful))
                 limits.require(total := total + source.rows, limits.TRIALS, "trials")
+            if isinstance(item, File) and not doubtful:
+                items[name] = item
+        listed = _participant_table(items, found, isolated)
+    found = [each for each in found if each.source.name != listed]
+    unread = [problem for problem in unread if not listed or problem.file != listed]
     found = sorted(_with_trials(found, unpacker.skipped), key=lambda each: natural(each.source.name))
     table, parts = _stack([(each.source.name, table) for each in found for table in each.tables])
     sheets = list(dict.fromkeys(sheet for each in found for sheet in each.sheets))
-    return Rows(
-        table, parts, [each.source for each in found], _notes(found, unpacker.skipped), unread, sheets
+    notes = _notes(found, unpacker.skipped) + [f"{listed} is a participant table, and has no trials."] * bool(
+        listed
     )
+    table_file = (listed, items[listed].data) if listed else None
+    return Rows(table, parts, [each.source for each in found], notes, unread, sheets, table_file)
+
+
+def _participant_table(items: dict[str, File], found: list[_Found], isolated: IsolatedReader) -> str | None:
+    """Only the few files that are unlike the largest one are read again to see."""
+    if len(items) < 2 or not found:
+        return None
+    main = max(found, key=lambda each: each.source.rows).tables[0]
+    alike = {each.source.name: each.tables for each in found if is_like(each.tables[0], main)}
+    if not (others := [name for name in items if name not in alike]) or len(others) > _MOST_OTHERS:
+        return None
+    names = possible_names(list(alike), [table for own in alike.values() for table in own])
+    for name in others:
+        with _explained(name, [], []):
+            if lists_participants(_tables(items[name], Layout(header_row=0), isolated)[0], names):
+                return name
+    return None
 
 
 def _files(

@@ -1,6 +1,7 @@
 """Finding the table of trials in a grid of cells, among titles, comments, summaries and empty rows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import median_low
 
@@ -14,6 +15,7 @@ from sftlab.data.mapping.standard import is_standard
 from sftlab.data.readers.table import RawTable, distinct, filled, text, trim
 from sftlab.data.rows import Mask
 from sftlab.errors import InputError, Problem
+from sftlab.wording import counted
 
 SAMPLE = 200
 COMMENT = r"^(#|%|//)([#% \t]|$)"
@@ -43,16 +45,20 @@ def find_table(columns: list[pa.Array], layout: Layout, sheet: str = "") -> RawT
 
     # A comment as wide as the table may be a trial that was commented out, so it is counted.
     kept = (count > 0) & (~comment | (count >= max(3, np.median(count))))
+    notes: tuple[str, ...] = ()
     if header is None:
         names = [*layout.names, *[""] * len(columns)][: len(columns)]
         width = 0.7 * _width(sample)
-        first = next((row for row, cells in sample.items() if _is_trial(cells, width)), 0)
+        trials = _like_others(sample)
+        first = next((row for row, cells in sample.items() if row in trials or _is_trial(cells, width)), 0)
     else:
         names = [column[header].as_py() for column in columns]
         kept &= ~_repeats(columns, names)
         names[0] = names[0].lstrip("#% ")
         if layout.header_row is None:
             _require_header_first(sample, header)
+        elif above := (count[:header] > 0).sum():
+            notes = (f"{counted(above, 'row')} above the header {'were' if above > 1 else 'was'} not read.",)
         first = header + 1
         kept[:first] = False
     columns = [column.filter(kept) for column in columns]
@@ -60,7 +66,13 @@ def find_table(columns: list[pa.Array], layout: Layout, sheet: str = "") -> RawT
     names, columns = distinct(names), [columns[i] for i in used]
     aside = _remarks(columns, count[kept]) | comment[kept] | (np.flatnonzero(kept) < first)
     return RawTable(
-        [names[i] for i in used], columns, np.flatnonzero(kept) + 1, aside, sheet, header is not None
+        [names[i] for i in used],
+        columns,
+        np.flatnonzero(kept) + 1,
+        aside,
+        sheet,
+        header is not None,
+        notes=notes,
     )
 
 
@@ -94,6 +106,20 @@ def _is_trial(cells: Sequence[str], width: float) -> bool:
     return _size(cells) >= width and any(map(NUMBER.fullmatch, cells)) and not re.match(COMMENT, cells[0])
 
 
+def _like_others(sample: dict[int, tuple[str, ...]]) -> set[int]:
+    """The rows most of whose cells are found in the same columns of different rows.
+
+    A trial with no RT may be all words, but so it shows that it is a trial. A header's words are its own.
+    """
+    kinds = set(sample.values())
+    seen = Counter(each for cells in kinds for each in enumerate(cells))
+    return {
+        row
+        for row, cells in sample.items()
+        if 2 * sum(seen[each] > 1 for each in enumerate(cells) if each[1]) > _size(cells) >= 3
+    }
+
+
 def _header(sample: dict[int, tuple[str, ...]]) -> int | None:
     """The row of words, as wide as the trials, that has the most rows under it before another such row."""
     width = _width(sample)
@@ -105,7 +131,9 @@ def _header(sample: dict[int, tuple[str, ...]]) -> int | None:
     for row, cells in words.items():
         if is_standard(cells):
             return row
-    if len(words) > 0.8 * len(sample):
+    mostly_words, trials = len(words) > 0.8 * len(sample), _like_others(sample)
+    words = {row: cells for row, cells in words.items() if row not in trials}
+    if mostly_words:
         # In a wide export nearly every row is mostly words, so only the lack of any number marks a header.
         words = {row: cells for row, cells in words.items() if not any(map(NUMBER.fullmatch, cells))}
     words = {
@@ -119,7 +147,7 @@ def _header(sample: dict[int, tuple[str, ...]]) -> int | None:
         if row in words and (current is None or _displaces(cells, words[current], under[current])):
             current = row
             under[row] = 0
-        elif current is not None or _is_trial(cells, width):
+        elif current is not None or row in trials or _is_trial(cells, width):
             under[current] += 1
     return max(reversed(under), key=lambda row: under[row])
 
@@ -131,9 +159,14 @@ def _require_header_first(sample: dict[int, tuple[str, ...]], header: int) -> No
         for row, cells in sample.items()
         if abs(row - header) == 1 and not re.match(COMMENT, cells[0])
     }
-    if len(kinds) == 2 and kinds[header - 1] == kinds[header + 1]:
-        remedy = "Move the header to the top, or give the header row in a design to leave them out."
-        raise InputError([Problem("The rows above this header look like trials.", remedy, row=header + 1)])
+    below = {each for row, cells in sample.items() if row > header for each in enumerate(cells) if each[1]}
+    above = (cells for row, cells in sample.items() if row < header and cells != sample[header])
+    if (len(kinds) == 2 and kinds[header - 1] == kinds[header + 1]) or any(
+        2 * len(below.intersection(enumerate(cells))) > _size(sample[header]) for cells in above
+    ):
+        remedy = "Move the header to the top, or give the header row to leave them out."
+        cause = "The rows above this header look like trials."
+        raise InputError([Problem(cause, remedy, row=header + 1, setting="layout.header_row")])
 
 
 def _displaces(cells: Sequence[str], header: Sequence[str], rows: int) -> bool:
@@ -144,8 +177,9 @@ def _displaces(cells: Sequence[str], header: Sequence[str], rows: int) -> bool:
 def _repeats(columns: list[pa.Array], names: list[str]) -> Mask:
     """The header again, as in files that were joined end to end."""
     same = np.ones(len(columns[0]), bool)
-    for column, name in [pair for pair in zip(columns, names, strict=True) if pair[1]][:4]:
-        same &= pc.equal(column, name).to_numpy(zero_copy_only=False)
+    for column, name in zip(columns, names, strict=True):
+        if name and (rows := np.flatnonzero(same)).size:
+            same[rows] = pc.equal(column.take(rows), name).to_numpy(zero_copy_only=False)
     return same
 
 

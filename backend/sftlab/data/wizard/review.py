@@ -10,8 +10,9 @@ from sftlab.data.build import attempt
 from sftlab.data.cleaning.doubts import doubts
 from sftlab.data.dataset import USED, Dataset
 from sftlab.data.design import Design, Unit
-from sftlab.data.people import ParticipantTable
 from sftlab.data.rows import Rows
+from sftlab.data.table.columns import attached
+from sftlab.data.table.file import Table
 from sftlab.data.wizard.suggestions import Suggestion, suggest
 from sftlab.errors import InputError, Problem
 from sftlab.wording import shortlist
@@ -74,6 +75,8 @@ class Review(BaseModel):
     rules: dict[str, Rule | None] = {}
     tasks: dict[str, Task | None] = {}
     factors: list[str] = []
+    table: list[str] | None = Field(None, description="Whom the participant table matches, and whom not.")
+    columns: dict[str, str] = Field({}, description="Whether each of its columns is a factor or a covariate.")
     censored: int = Field(0, description="Used trials that only count as slower than a limit or deadline.")
     ledger: dict[str, int] = Field(
         {}, description="Every input row, as `used` or by the reason for its removal."
@@ -82,7 +85,7 @@ class Review(BaseModel):
     detail: Detail | None = None
 
 
-def review(rows: Rows, design: Design, group: int = 0, table: ParticipantTable | None = None) -> Review:
+def review(rows: Rows, design: Design, group: int = 0, table: Table | None = None) -> Review:
     found = attempt(rows, design)
     dataset = found.dataset
     suggestions = suggest(rows, design, found)
@@ -90,17 +93,20 @@ def review(rows: Rows, design: Design, group: int = 0, table: ParticipantTable |
         return Review(problems=found.problems, notes=rows.notes, suggestions=suggestions)
     problems = found.problems
     try:
-        dataset = dataset.with_table(table if dataset.groups else None)
+        dataset = attached(dataset, table if dataset.groups else None)
     except InputError as error:
         problems = problems + error.problems
     totals = dataset.ledger.groupby("reason")["trials"].sum().sort_values(ascending=False)
     return Review(
         problems=problems,
         warnings=doubts(dataset) + _unstated(dataset) + dataset.table_notes,
+        table=dataset.participant_table and dataset.participant_table.summary(dataset.subjects),
+        columns=dict.fromkeys(dataset.people.factors, "factor")
+        | dict.fromkeys(dataset.people.covariates, "covariate"),
         factors=list(dataset.factors),
         notes=list(dataset.notes),
         suggestions=suggestions,
-        unit=dataset.unit,
+        unit=None if "unit" in found.asked else dataset.unit,
         rules=dataset.rules,
         tasks=dataset.tasks,
         censored=dataset.trials["timeout"].sum(),

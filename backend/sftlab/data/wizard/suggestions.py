@@ -56,12 +56,12 @@ def suggest(rows: Rows, design: Design, built: Built) -> list[Suggestion]:
     ]
 
 
-def _remedies(rows: Rows, design: Design, asked: Set[str]) -> _Found:
+def _remedies(rows: Rows, design: Design, asked: Set[str | None]) -> _Found:
     """For the problems that one setting settles."""
-    if "ragged_rows" in asked:
+    if "layout.ragged_rows" in asked:
         layout = design.layout.model_dump() | {"ragged_rows": "remove"}
         yield "Some rows have more cells than the table has columns.", "Remove them", {"layout": layout}
-    if "events" in asked:
+    if "cleaning.filters" in asked:
         cleaning = gorilla.without_events(rows, design.cleaning)
         change = {"filters": cleaning.filters, "timeouts": cleaning.timeouts}
         yield "Some rows are Gorilla's events, and not responses.", "Remove them", change
@@ -83,7 +83,7 @@ def _remedies(rows: Rows, design: Design, asked: Set[str]) -> _Found:
     if "rt_pick" in asked:
         yield "The first of several RTs is usually the response.", "Take the first", {"rt_pick": "first"}
         yield "If a response could be changed, the last RT counts.", "Take the last", {"rt_pick": "last"}
-    if "missing_rt" in asked:
+    if "cleaning.missing_rt" in asked:
         finding = "If the trials with no RT ran out of time, they are the slowest and should count."
         yield finding, "Treat them as timeouts", {"missing_rt": "timeout"}
         finding = "If their RTs were lost for another reason, they can be left out."

@@ -16,6 +16,7 @@ from sftlab.analysis.views.waic import model_waic
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.keys import Key
 from sftlab.data.conditions import Part
+from sftlab.report.exports.codes import codes
 from sftlab.report.tables import processes
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import Table
@@ -89,6 +90,8 @@ def participants(result: Result) -> pd.DataFrame:
         waic = null_comparison.per_participant(result.comparison)
         table[list(waic)] = waic.reindex(keys).reset_index(drop=True)
     table["source"] = "posterior" if result.posterior else "classical"
+    if known := codes(result.dataset):
+        table["code"] = table["subject"].map(known)
     if result.posterior and is_papers(result):
         # Last, and far from the null model's columns, with which it must not be compared.
         own = model_waic(result, result.posterior)

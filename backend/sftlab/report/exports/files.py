@@ -27,6 +27,8 @@ CSV = "text/csv; charset=utf-8"
 JSON = "application/json"
 REPORT, BUNDLE = "report.html", "bundle.zip"
 
+_FIRST_HEADER = b"subject,condition,architecture,compatible,selective_influence,capacity,"
+
 
 class File(NamedTuple):
     media_type: str
@@ -116,29 +118,41 @@ def get(result: Result, name: str) -> File:
     return files[name]
 
 
-def _result_folder(folder: Path | str) -> folders.ResultFolder:
-    return folders.ResultFolder(Path(folder), list(FILES), [f"{name}.csv" for name in data_frames.FURTHER])
+def _possible(folder: Path | str) -> list[Path]:
+    return [Path(folder, name) for name in (*FILES, *(f"{name}.csv" for name in data_frames.FURTHER))]
 
 
-def require_room(folder: Path | str) -> None:
+def _from_first_release(folder: Path | str) -> bool:
+    """Release 1.0.0 kept no record of what it wrote, so its result is known by being whole."""
+    if Path(folder, folders.RECORD).exists() or not all(Path(folder, name).is_file() for name in FILES):
+        return False
+    with Path(folder, "participants.csv").open("rb") as table:
+        return _FIRST_HEADER in table.readline(1000)
+
+
+def require_room(folder: Path | str, *, force: bool = False) -> None:
     """Raise now what `write` would raise after a fit."""
-    _result_folder(folder).earlier()
+    folders.require_room(_possible(folder), force=force or _from_first_release(folder))
 
 
-def write(result: Result, folder: Path | str, *, keep_names: bool = False) -> list[Path]:
+def write(result: Result, folder: Path | str, *, keep_names: bool = False, force: bool = False) -> list[Path]:
     """Write every file into `folder`, which is made if need be, in place of any earlier result.
 
-    They are made to be passed on, so they name input files and excluded participants only with `keep_names`.
+    They are made to be passed on, so they give what stays in the lab only with `keep_names`.
     """
-    result = result if keep_names else redaction.without_names(result)
+    if _from_first_release(folder):
+        folders.adopt(_possible(folder))
+    require_room(folder, force=force)
+    whole, result = result, result if keep_names else redaction.without_names(result)
     files = available(result)
 
-    def made(names: list[str]) -> list[tuple[str, bytes]]:
-        return [(name, files[name].make(result)) for name in names]
+    def made(names: list[str]) -> list[tuple[Path, bytes]]:
+        shown = result if keep_names or names != [REPORT] else redaction.anonymous(whole, result.cache)
+        return [(Path(folder, name), files[name].make(shown)) for name in names]
 
     with threadpool_limits(1):
         prepare(result, USUAL, cores := available_cores())
         # The report is one core's work. In a large result the curves need them all.
         halves = [[REPORT], [name for name in files if name != REPORT]]
         contents = chain.from_iterable(parallel.each(made, halves, 1 if result.is_large else cores))
-        return _result_folder(folder).replace(contents)
+        return folders.write(contents, stale=_possible(folder), force=force)

@@ -1,72 +1,123 @@
-"""The folder of a result, in which sftlab replaces what it wrote before and never a file of the user's."""
+"""Writing files: each is whole or not there, and sftlab replaces what it wrote but never the user's."""
 
 import hashlib
+import shutil
 import tempfile
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from sftlab.errors import InputError
+from sftlab.errors import InputError, SftlabError
 from sftlab.wording import listing
 
 RECORD = ".sftlab.sha256"
-"""The checksums of what was written, as `sha256sum` lists them."""
-
-_FIRST_HEADER = b"subject,condition,architecture,compatible,selective_influence,capacity,"
+"""In each folder, the checksums of what was written there, as `sha256sum` lists them."""
 
 
-def _line(file: Path) -> str:
+def _digest(file: Path) -> str:
     with file.open("rb") as opened:
-        return f"{hashlib.file_digest(opened, 'sha256').hexdigest()}  {file.name}\n"
+        return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
-@dataclass(frozen=True)
-class ResultFolder:
-    """Every result has the files named in `always`, and may have those in `sometimes`."""
+def _recorded(folder: Path) -> list[tuple[str, str]]:
+    """Checksums and names."""
+    record = folder / RECORD
+    lines = record.read_text("utf-8", "replace").splitlines() if record.is_file() else []
+    return [(digest, name) for digest, _, name in (line.partition("  ") for line in lines)]
 
-    path: Path
-    always: list[str]
-    sometimes: list[str]
 
-    def _from_first_release(self) -> bool:
-        """Release 1.0.0 kept no record, so its result is known by being whole."""
-        if not all((self.path / name).is_file() for name in self.always):
-            return False
-        with (self.path / "participants.csv").open("rb") as table:
-            return _FIRST_HEADER in table.readline(1000)
+def _is_own(file: Path) -> bool:
+    return file.is_file() and (_digest(file), file.name) in _recorded(file.parent)
 
-    def earlier(self) -> dict[Path, str]:
-        """The files of an earlier result, with their lines of the record. Refuses any other in the way."""
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self.path} is a file. Name a folder for the result.")
-        files = (self.path / name for name in dict.fromkeys((*self.always, *self.sometimes)))
-        found = {file: _line(file) if file.is_file() else "" for file in files if file.exists()}
-        if (record := self.path / RECORD).is_file():
-            written = set(record.read_text("ascii", "replace").splitlines(keepends=True))
-        else:
-            written = set(found.values()) if self._from_first_release() else set()
-        if others := [file.name for file, line in found.items() if not line or line not in written]:
-            raise InputError(
-                f"The folder {self.path.absolute()} holds {listing(others)}, which sftlab did not write or "
-                "which you have changed. Nothing was written. Choose another folder, or move "
-                f"{'them' if others[1:] else 'it'} away."
-            )
-        return found
 
-    def replace(self, contents: Iterable[tuple[str, bytes]]) -> list[Path]:
-        """The earlier result stays whole until every new file has been made."""
-        earlier = self.earlier()
-        self.path.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.path, prefix=".sftlab-") as staging:
-            made = []
-            for name, data in contents:
-                made.append(Path(staging, name))
-                made[-1].write_bytes(data)
-            lines = "".join(map(_line, made))
-            # Until the end the record has both results, so that an interrupted write can be repeated.
-            (self.path / RECORD).write_bytes(("".join(earlier.values()) + lines).encode())
-            for file in earlier:
-                file.unlink()
-            written = [file.replace(self.path / file.name) for file in made]
-        (self.path / RECORD).write_bytes(lines.encode())
-        return written
+def require_room(files: Iterable[Path], *, force: bool = False) -> None:
+    """Refuse if one of these is there, unless sftlab wrote it and it is unchanged. No folder is replaced."""
+    files = list(dict.fromkeys(files))
+    if blocking := next((each for file in files for each in file.parents if each.is_file()), None):
+        raise InputError(f"{blocking} is a file. Name a folder to write to.")
+    if others := [
+        file for file in files if file.is_dir() or (file.is_file() and not (force or _is_own(file)))
+    ]:
+        names = listing(file.name for file in others)
+        raise InputError(
+            f"The folder {others[0].parent.absolute()} holds {names}, which sftlab did not write or which "
+            f"you have "
+            f"changed. Nothing was written. Choose another place, move {'them' if others[1:] else 'it'} "
+            f"away, "
+            "or use --force (in Python, force=True)."
+        )
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SftlabError(f"{file} could not be written: {error.strerror}. It is as it was.") from error
+
+
+def _record(folder: Path, entries: list[tuple[str, str]], staging: Path) -> None:
+    with _naming(folder / RECORD):
+        (staging / RECORD).write_text("".join(f"{digest}  {name}\n" for digest, name in entries), "utf-8")
+        (staging / RECORD).replace(folder / RECORD)
+
+
+def adopt(files: list[Path]) -> None:
+    """Record those that are there as sftlab's own. They share a folder that has no record."""
+    lines = (f"{_digest(file)}  {file.name}\n" for file in files if file.is_file())
+    (files[0].parent / RECORD).write_text("".join(lines), "utf-8")
+
+
+def write(
+    contents: Iterable[tuple[Path, bytes]], *, stale: Iterable[Path] = (), force: bool = False
+) -> list[Path]:
+    """Nothing is replaced until every new file has been made.
+
+    `stale` files belong to an earlier output of this kind, and go if sftlab wrote them.
+    """
+    with ExitStack() as stack:
+        staging, made = dict[Path, Path](), dict[Path, Path]()
+        for file, data in contents:
+            with _naming(file):
+                if file.exists() and not (file.is_file() or file.is_dir()):
+                    # A pipe or a terminal has nothing to lose.
+                    file.write_bytes(data)
+                    continue
+                file = file.resolve() if file.is_symlink() else file
+                require_room(
+                    [file],
+                    force=force or (file.is_file() and _digest(file) == hashlib.sha256(data).hexdigest()),
+                )
+                if file.parent not in staging:
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    scratch = tempfile.TemporaryDirectory(dir=file.parent, prefix=".sftlab-")
+                    staging[file.parent] = Path(stack.enter_context(scratch))
+                made[file] = staging[file.parent] / file.name
+                made[file].write_bytes(data)
+                if file.exists():
+                    shutil.copymode(file, made[file])
+        stale = [file for file in stale if file not in made]
+        require_room(stale, force=force)
+        stale = list(filter(_is_own, stale))
+        new = {folder: [(_digest(made[f]), f.name) for f in made if f.parent == folder] for folder in staging}
+        # Until the end a record has both outputs, so that an interrupted write can be repeated.
+        before = {folder: _recorded(folder) for folder in staging}
+        for folder in staging:
+            _record(folder, before[folder] + new[folder], staging[folder])
+        for file in stale:
+            file.unlink()
+        for file, staged in made.items():
+            staged.replace(file)
+        for folder in staging:
+            kept = [
+                (d, name)
+                for d, name in before[folder]
+                if folder / name not in made and (folder / name).exists()
+            ]
+            _record(folder, kept + new[folder], staging[folder])
+    return list(made)
+
+
+def write_one(file: Path | str, data: bytes, *, force: bool = False) -> Path:
+    write([(Path(file), data)], force=force)
+    return Path(file)

@@ -1,22 +1,31 @@
-"""Making a result fit to leave the lab: without the names of files and excluded participants, or trials.
+"""Making a result fit to leave the lab. Every outward form comes through here.
 
-Labs name files after people, and someone who was excluded may have withdrawn their consent.
+Labs name files after people, and someone who was not analysed may have withdrawn their consent.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any, Literal
 
+from sftlab.analysis.remarks import LeftOut
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.blurring import RUN, BlurredResult
 from sftlab.data.dataset import USED, Dataset
 from sftlab.data.design import PLACES, Design, Filter, RowTest, Text
 from sftlab.data.people import ParticipantTable
 from sftlab.data.rows import fold
+from sftlab.report.exports.codes import coded, codes, rewritten
+
+Names = Literal["all", "analysed", "none"]
+"""Whose names a form gives: everyone's and the files', those of the analysed participants, or only codes."""
 
 WITHHELD = "(withheld)"
+_ORDINARY = re.compile(
+    r"( (exp|experiment|study|pilot|data|trials|results|session|run|all|final|raw)?\d*[a-c]?)+ "
+)
 _NO_NOTES = (
     "The notes on reading the files are left out, since they can quote trials and name files or people."
 )
@@ -55,12 +64,18 @@ class _Names:
         cleaning, participant = self.design.cleaning, self.design.participant
         files = (*(source.name for source in self.dataset.sources), *cleaning.exclude_files)
         renamed = [old for old, new in participant.values.items() if old != new] if participant else []
-        people = (*self.excluded, *cleaning.exclude_participants, *renamed)
+        people = (
+            *self.excluded,
+            *cleaning.exclude_participants,
+            *renamed,
+            *self.dataset.people.idle,
+            *codes(self.dataset),
+        )
         return set(map(_words, (*(PurePosixPath(name).stem for name in files), *people))) - {_words("")}
 
-    def are_in(self, text: str) -> bool:
+    def are_in(self, text: str, unless: re.Pattern[str] | None = None) -> bool:
         words = _words(text)
-        return any(secret in words for secret in self._secrets)
+        return any(secret in words and not (unless and unless.fullmatch(secret)) for secret in self._secrets)
 
     def _reads_names(self, columns: Iterable[str]) -> bool:
         people = self.design.participant.columns if self.design.participant else []
@@ -138,22 +153,22 @@ class _Names:
         return design.model_copy(update=parts)
 
     def _table(self) -> ParticipantTable | None:
-        """Those with no trials keep no values, and those who were excluded no name."""
+        """Only what is known to be allowed: the rows of those who were analysed, under the trials' names."""
         if not (table := self.dataset.participant_table):
             return None
-        kept = set(table.rows_of(self.dataset.subjects).values())
-        gone = table.rows_of(
-            [*self.dataset.subjects, *self.excluded, *self.design.cleaning.exclude_participants]
+        rows = table.rows_of(self.dataset.subjects)
+        others = len(table.names) - len(rows)
+        return ParticipantTable(
+            names=[*rows, *[""] * others],
+            unused=table.unused,
+            **{
+                kind: {
+                    name: [*map(own.__getitem__, rows.values()), *[None] * others]
+                    for name, own in getattr(table, kind).items()
+                }
+                for kind in ("factors", "covariates")
+            },
         )
-        hidden = _numbered("excluded", (table.names[row] for row in gone.values() if row not in kept))
-        columns = {
-            kind: {
-                name: [v if row in kept else None for row, v in enumerate(own)]
-                for name, own in getattr(table, kind).items()
-            }
-            for kind in ("factors", "covariates")
-        }
-        return table.model_copy(update=columns | {"names": [hidden.get(name, name) for name in table.names]})
 
     def removed(self) -> Dataset:
         """Counts and checksums stay. Doing this twice changes nothing more."""
@@ -175,17 +190,43 @@ class _Names:
 
 
 def gives_away(text: str, dataset: Dataset) -> bool:
-    """Whether some words name one of the input files or an excluded participant."""
-    return _Names(dataset).are_in(text)
+    """Whether some words name an input file or a person who is withheld. A number or "Study 2" names
+    nobody."""
+    return _Names(dataset).are_in(text, unless=_ORDINARY)
 
 
 def without_names(result: Result) -> Result:
+    """Without the names of files and of people who were not analysed."""
     return replace(result, dataset=_Names(result.dataset).removed())
 
 
-def redacted(result: Result, *, trials: bool, names: bool) -> Result:
-    """`trials` and `names` say what may stay."""
-    result = result if names else without_names(result)
+def _unnamed(record: object) -> object:
+    """Who lacks a value in the table, or is alone in having one, is a value of theirs too."""
+    if isinstance(record, LeftOut) and record.why in ("not_in_table", "alone_in_level"):
+        return record.model_copy(update={"subjects": [""] * len(record.subjects)})
+    return record
+
+
+def anonymous(result: Result, cache: Mapping[Hashable, Any] | None = None) -> Result:
+    """For a link or a report: also with codes for names from files, and the table's values only as groups.
+
+    `cache` has what was computed for these participants, which is kept if their names are.
+    """
+    names, result = codes(result.dataset), without_names(result)
+    result = coded(result, names) if names else result
+    findings = result.findings.model_copy(
+        update={"contrasts": rewritten(result.findings.contrasts, _unnamed)}
+    )
+    result = replace(result, findings=findings, study=rewritten(result.study, _unnamed), shows_table=False)
+    result.cache.update({} if names else cache or {})
+    return result
+
+
+def redacted(result: Result, *, trials: bool, names: Names) -> Result:
+    """`trials` says whether single ones may stay."""
+    result = (
+        anonymous(result) if names == "none" else without_names(result) if names == "analysed" else result
+    )
     if trials:
         return result
     # A note may also quote an RT.

@@ -42,7 +42,7 @@ def _of_covariate(name: str, marginals: list[Marginal], model: GroupModel, resul
     x = np.array([each.covariate[1] for each in marginals if each.covariate])
     median, lower, upper = _limits(marginals)
     series = [Series("", x, median, lower, upper, MAIN_COLOUR)]
-    known, values = result.dataset.people.covariates.get(name, {}), dict[str, list[float]]()
+    known, values = result.own_values.covariates.get(name, {}), dict[str, list[float]]()
     for key, value in model.values:
         if key.subject in known and not model.measure.startswith(PREVALENCE):
             values.setdefault(key.subject, []).append(value)

@@ -24,6 +24,7 @@ def capacity(scope: Scope) -> Table | None:
         for each in ([person.capacity] if person.capacity and person.capacity_summary else person.capacities)
     ]
     found = [each for _, each in rows]
+    drifts = any(each.allowance != 1 for each in found)
     verdicts = (
         f"{each.verdict} if {each.task or 'exhaustive'}" if not person.capacity_summary else each.verdict
         for person, each in rows
@@ -33,6 +34,7 @@ def capacity(scope: Scope) -> Table | None:
         text("Capacity", "capacity", verdicts),
         *estimates("Average *C*", "capacity_summary", (each.summary for each in found)),
         *_correlations([each.correlation for each in found]),
+        *[numbers("Drift alone", "allowance", (each.allowance for each in found))] * drifts,
         text(
             "Departures", "departures", ("; ".join(sentences.departures(each, scope.unit)) for each in found)
         ),
@@ -41,6 +43,7 @@ def capacity(scope: Scope) -> Table | None:
         "C = capacity coefficient (posterior median); 1 is unlimited capacity. Departures are the times at "
         f"which the 95% simultaneous band excludes 1. {CRI}"
     )
+    note += " Drift alone = the C that unlimited channels would have with the drift that is left." * drifts
     if any(each.correlation for each in found):
         note += (
             " Implied r = the correlation between unlimited channels that would give this C, if any would."

@@ -98,7 +98,7 @@ def measures(scope: Scope) -> Table | None:
     for model in _models(scope):
         values.setdefault(model.measure, {}).update(model.values)
     levels = [dataset.conditions[key.condition].levels for key in scope.keys]
-    people = dataset.people
+    people = scope.result.own_values
     columns = [text(name, name, (own[name] for own in levels)) for name in levels[0] if len(levels[0]) > 1]
     columns += [
         text(name, name, (own.get(key.subject) for key in scope.keys)) for name, own in people.factors.items()

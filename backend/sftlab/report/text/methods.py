@@ -58,7 +58,8 @@ def _structure(dataset: Dataset) -> Iterator[str]:
             else "whether their targets had all been in the trial before"
         )
         yield f"Trials were split by {by}."
-    yield from dataset.table_notes
+    if dataset.participant_table:
+        yield from dataset.participant_table.notes(dataset.subjects, named=False)
 
 
 def _data(result: Result) -> Iterator[str]:

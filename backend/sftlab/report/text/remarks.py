@@ -9,7 +9,7 @@ from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.tasks import Task
 from sftlab.report.text import sampler
 from sftlab.report.text.notation import CANDIDATES
-from sftlab.wording import listing, shortlist
+from sftlab.wording import counted, listing, shortlist
 
 FACTS: dict[r.Fact, str] = {
     "no_rule": "No stopping rule was given, so each capacity coefficient is shown and none is judged.",
@@ -130,7 +130,12 @@ def sentence(remark: r.Remark) -> str:
             return _no_sic(remark)
         case r.LeftOut():
             where = f" of the tests of {listing(remark.columns)}" if remark.columns else ""
-            return f"Left out{where}, {_REASONS[remark.why]}: {', '.join(remark.subjects)}."
+            whom = (
+                ", ".join(remark.subjects)
+                if all(remark.subjects)
+                else counted(len(remark.subjects), "participant")
+            )
+            return f"Left out{where}, {_REASONS[remark.why]}: {whom}."
         case r.Untested():
             return _UNTESTED[remark.kind].format(shortlist(remark.names))
         case r.CutAt():

@@ -152,6 +152,9 @@ def reset_member(request: Request, owner: Owner, db: Db, member_id: str) -> Invi
 
 
 @router.delete("/members/{member_id}", status_code=204)
-def remove_member(owner: Owner, db: Db, member_id: str, erase: bool = False) -> None:
-    """End their access, share links and jobs. With `erase`, also delete them and all that they made."""
-    accounts.remove(db, member_id, erase=erase)
+def remove_member(owner: Owner, db: Db, member_id: str, erase: bool = False, inherited: bool = False) -> None:
+    """End their access, share links and jobs. With `erase`, also delete them and what they made.
+
+    What you took over when they were removed stays, as your own, unless you add `inherited`.
+    """
+    accounts.remove(db, member_id, erase=erase, inherited=inherited)

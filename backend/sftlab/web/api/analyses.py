@@ -4,20 +4,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request, Response, UploadFile
 from pydantic import BaseModel, Field
-from sqlalchemy.orm import Session
 
 from sftlab.data.load import table_from
-from sftlab.data.people import ParticipantTable
 from sftlab.report.exports import files
 from sftlab.report.view import Significance
 from sftlab.services import analyses, jobs
 from sftlab.services.refusals import Conflict, NotFound
 from sftlab.store.models import AnalysisJob, State
-from sftlab.web.access import Db, Editable, Member, Service, Services, Viewer, Viewing
+from sftlab.web.access import Db, Editable, Member, Services, Viewer, Viewing
 from sftlab.web.api.results import Levels
 from sftlab.web.schemas import AnalysisOut, Input, Name, Notes, Paged, Paging, Words
 from sftlab.web.templating import absolute
-from sftlab.web.uploads import TABLE, table_of
+from sftlab.web.uploads import TABLE, Answers, table_of
 
 router = APIRouter(prefix="/analyses", tags=["analyses"])
 
@@ -27,6 +25,9 @@ class AnalysisChanges(Input):
 
     name: Name | None = None
     notes: Notes | None = None
+    notes_before: Notes | None = Field(
+        None, description="The notes that were edited. If others have been saved since, both are kept."
+    )
     shared_with_lab: bool | None = None
 
 
@@ -73,7 +74,10 @@ def get_analysis(request: Request, viewer: Viewer) -> AnalysisProgress:
 
 @router.patch("/{analysis_id}")
 def change_analysis(request: Request, analysis: Editable, db: Db, changes: AnalysisChanges) -> AnalysisOut:
-    jobs.edit(db, analysis, **changes.model_dump(exclude_none=True))
+    given = changes.model_dump(exclude_none=True, exclude={"notes_before"})
+    if changes.notes is not None and changes.notes_before is not None:
+        given["notes"] = jobs.with_others_notes(db, analysis, changes.notes, changes.notes_before)
+    jobs.edit(db, analysis, **given)
     return AnalysisOut.of(request, analysis)
 
 
@@ -104,32 +108,29 @@ def retry_analysis_directly(request: Request, analysis: Editable, db: Db, servic
     return AnalysisOut.of(request, analysis)
 
 
-def _set_table(
-    analysis: AnalysisJob, db: Session, service: Service, table: ParticipantTable | None
-) -> list[str]:
-    """Gives the participants who have trials."""
-    result = service.results.result(db, analysis)
-    analyses.set_participant_table(db, analysis, result, table)
-    service.results.forget(analysis.id)
-    return result.dataset.subjects
-
-
 @router.put("/{analysis_id}/participant-table")
 def put_participant_table(
-    analysis: Editable, db: Db, service: Services, participant_table: Annotated[UploadFile, TABLE]
+    analysis: Editable,
+    db: Db,
+    service: Services,
+    participant_table: Annotated[UploadFile, TABLE],
+    answers: Answers,
 ) -> TableOut:
     """Redo the group analyses with this table, in place of any earlier one. Nobody is refitted."""
-    table = table_from(table_of(participant_table))
-    assert table
-    subjects = _set_table(analysis, db, service, table)
-    return TableOut(
-        factors=list(table.factors), covariates=list(table.covariates), notes=table.notes(subjects)
+    result = service.results.result(db, analysis)
+    table = analyses.set_participant_table(
+        db, analysis, result, table_from(table_of(participant_table), answers)
     )
+    service.results.forget(analysis.id)
+    assert table
+    notes = table.notes(result.dataset.subjects)
+    return TableOut(factors=list(table.factors), covariates=list(table.covariates), notes=notes)
 
 
 @router.delete("/{analysis_id}/participant-table", status_code=204)
 def delete_participant_table(analysis: Editable, db: Db, service: Services) -> None:
-    _set_table(analysis, db, service, None)
+    analyses.set_participant_table(db, analysis, service.results.result(db, analysis), None)
+    service.results.forget(analysis.id)
 
 
 def _available(viewer: Viewing, early: bool) -> dict[str, files.File]:
@@ -141,7 +142,9 @@ def _available(viewer: Viewing, early: bool) -> dict[str, files.File]:
 
 def _made(viewer: Viewing, name: str, levels: Significance, names: bool) -> bytes:
     title = viewer.analysis.name if names else analyses.harmless_name(viewer.db, viewer.analysis)
-    result = levels.applied(viewer.redacted(names=names))
+    result = levels.applied(
+        viewer.redacted("all" if names else "none" if name == files.REPORT else "analysed")
+    )
     return files.available(result, title)[name].make(result)
 
 
@@ -160,7 +163,7 @@ def list_files(request: Request, viewer: Viewer, window: Paging, early: bool = F
 def get_file(viewer: Viewer, name: str, levels: Levels, early: bool = False, names: bool = False) -> Response:
     """A file that `sftlab analyze` writes. With `early`, that of the classical result, as Stan runs.
 
-    Files are made to be passed on, so they name input files and excluded participants only with `names`. The
+    Files are made to be passed on, so they give what stays in the lab only with `names`. The
     bundle keeps the analysis's own levels.
     """
     available = _available(viewer, early)

@@ -39,8 +39,11 @@ def save_design(
     user: Member,
     db: Db,
     reuse: Annotated[bool, Query(description="Add nothing if this design is saved under this name.")] = False,
+    replace: Annotated[bool, Query(description="Replace a design that has this name.")] = False,
 ) -> DesignOut:
-    return DesignOut.model_validate(designs.save(db, user, body.name, body.design, reuse=reuse))
+    return DesignOut.model_validate(
+        designs.save(db, user, body.name, body.design, reuse=reuse, replace=replace)
+    )
 
 
 @router.get("/designs/{design_id}")

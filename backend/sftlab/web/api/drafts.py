@@ -8,10 +8,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field, field_validator
 
 from sftlab.analysis.options import Options
+from sftlab.data.declarations import TableAnswers
 from sftlab.data.design import Design
 from sftlab.data.load import table_from
 from sftlab.data.mapping.standard import is_standard
 from sftlab.data.rows import Rows
+from sftlab.data.table.file import TableFile
 from sftlab.data.wizard.preview import Mapped, Preview, mapped, preview
 from sftlab.data.wizard.review import Review, review
 from sftlab.report.figures.curves import cell_style
@@ -21,7 +23,7 @@ from sftlab.store.models import AnalysisJob, Draft
 from sftlab.web.access import Db, Member, Services, view_as_member
 from sftlab.web.schemas import AnalysisOut, IdempotencyKey, Input, Label, Paged, Paging
 from sftlab.web.templating import absolute
-from sftlab.web.uploads import TABLE, DesignPart, Files, content, table_of, uploads_of
+from sftlab.web.uploads import TABLE, Answers, DesignPart, Files, content, table_of, uploads_of
 
 router = APIRouter(tags=["importing"])
 
@@ -94,6 +96,7 @@ class DraftOut(DraftSummary):
     participant_table: dict[str, str] | None = Field(
         description="Whether each column is a factor or a covariate."
     )
+    table_answers: TableAnswers | None = Field(description="Given if the table is a file of this draft.")
     standard: bool = Field(description="Whether the files have the six-column layout.")
     styles: dict[str, tuple[str, str]] = Field(
         description="Each cell's colour and dash, in order of display."
@@ -118,8 +121,8 @@ class DraftOut(DraftSummary):
             preview=preview(rows),
             mapped=mapped(rows, design),
             check=check,
-            participant_table=table
-            and dict.fromkeys(table.factors, "factor") | dict.fromkeys(table.covariates, "covariate"),
+            participant_table=table and check.columns,
+            table_answers=table.answers if isinstance(table, TableFile) else None,
             standard=is_standard(rows.names),
             styles={cell: cell_style(cell) for cell in ordered},
         )
@@ -181,8 +184,19 @@ def put_draft_table(
     db: Db,
     service: Services,
     participant_table: Annotated[UploadFile, TABLE],
+    answers: Answers,
 ) -> DraftOut:
-    edit = drafts.Edit(table=table_from(table_of(participant_table)))
+    """The table's mistakes and questions are among the check's problems."""
+    edit = drafts.Edit(table=table_from(table_of(participant_table), answers))
+    return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, edit))
+
+
+@router.patch("/drafts/{draft_id}/participant-table")
+def answer_draft_table(
+    request: Request, draft: OwnDraft, db: Db, service: Services, body: TableAnswers
+) -> DraftOut:
+    """Answer the questions that the draft's table raises."""
+    edit = drafts.Edit(table=drafts.answered(draft, body))
     return DraftOut.of(request, draft, drafts.change(db, service.settings, draft, edit))
 
 

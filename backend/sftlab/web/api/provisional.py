@@ -11,6 +11,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from sftlab.analysis.result import Result
 from sftlab.report.exports.files import JSON
+from sftlab.report.exports.redaction import Names
 from sftlab.report.page.result_page import ResultPage
 from sftlab.services.refusals import Forbidden
 from sftlab.web.access import Services, Viewer, Viewing
@@ -26,7 +27,7 @@ _WITHHELD = {
 
 
 class _Provisional(Viewing):
-    def redacted(self, *, names: bool) -> Result:
+    def redacted(self, names: Names) -> Result:
         return self.cache.provisional(self.db, self.analysis)
 
     def cached[Value](self, name: Hashable, compute: Callable[[], Value]) -> Value:

@@ -111,7 +111,7 @@ def list_tables(viewer: Viewer) -> list[Listed]:
 def get_table(viewer: Viewer, name: str, query: Annotated[TableQuery, Query()]) -> Response:
     """One table."""
     key = ("table", name, query.model_dump_json())
-    data = viewer.cached(key, lambda: tables.build(viewer.result, name, query).dumps(query.format))
+    data = viewer.cached(key, lambda: tables.build(viewer.outward, name, query).dumps(query.format))
     return download(data, table.MEDIA_TYPES[query.format], f"{query.file_stem(name)}.{query.format}")
 
 
@@ -119,7 +119,7 @@ def get_table(viewer: Viewer, name: str, query: Annotated[TableQuery, Query()]) 
 def get_workbook(viewer: Viewer, levels: Levels) -> Response:
     """All tables in one xlsx file."""
     key = ("workbook", levels.model_dump_json())
-    data = viewer.cached(key, lambda: workbook(levels.applied(viewer.result)))
+    data = viewer.cached(key, lambda: workbook(levels.applied(viewer.outward)))
     return download(data, spreadsheets.XLSX, "tables.xlsx")
 
 
@@ -132,7 +132,7 @@ def get_text(
     `docx` is a Word file that also has the figures, and `bib` the references.
     """
     key = ("text", file_format, levels.model_dump_json())
-    data = viewer.cached(key, lambda: write_up.dumps(levels.applied(viewer.result), file_format))
+    data = viewer.cached(key, lambda: write_up.dumps(levels.applied(viewer.outward), file_format))
     return download(data, write_up.MEDIA_TYPES[file_format], write_up.file_name(file_format))
 
 
@@ -142,7 +142,7 @@ def page_of(request: Request, viewer: Viewing, levels: Significance) -> ResultPa
     withheld = frozenset() if viewer.can_see_trials and finished else TRIAL_LEVEL
     files = {name: file.description for name, file in offered if name not in withheld}
     if finished and viewer.can_see_names:
-        with_names = "As above, with the names of the input files and of excluded participants"
+        with_names = "As above, with all names and the participant table's values"
         files |= {f"{name}?names=true": with_names for name in (REPORT, BUNDLE) if name in files}
     return ResultPage(levels.applied(viewer.result), files, manual_address(request))
 

@@ -17,7 +17,7 @@ class NewShare(Input):
     label: Label = Field("", description="A reminder of whom it is for.")
     view: str = Field("", max_length=4000, pattern=ONE_LINE, description="The result page's query string.")
     trials: bool = Field(False, description="Also give trial-level data.")
-    names: bool = Field(False, description="Also give the names of files and of excluded participants.")
+    names: bool = Field(False, description="Also give all names, and each participant's row in the table.")
     days: float | None = Field(None, gt=0, le=36_500, description="How long it works; by default for good.")
 
 

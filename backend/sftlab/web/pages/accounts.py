@@ -4,7 +4,7 @@ import re
 
 from fastapi import APIRouter, Request, Response
 
-from sftlab.services import accounts, credentials, upkeep
+from sftlab.services import accounts, credentials, sharing, upkeep
 from sftlab.web.access import Db, Member, Owner, Visitor, start_session
 from sftlab.web.templating import redirect, render
 
@@ -32,6 +32,7 @@ def enter_page(request: Request, visitor: Visitor, db: Db, secret: str) -> Respo
             "account/enter.html",
             secret=secret,
             username=user.username,
+            signed_in=visitor if visitor and visitor.id != user.id else None,
             reset=accounts.reset_notice(user),
             minimum=accounts.MIN_PASSWORD,
         )
@@ -48,6 +49,14 @@ def account_page(request: Request, user: Member, db: Db) -> Response:
 
 @router.get("/members")
 def members_page(request: Request, owner: Owner, db: Db) -> Response:
+    members = accounts.members(db)
+    work = {each.id: accounts.work_of(db, each) for each in members if not each.active}
+    linked = sharing.linked(db, [job for own in work.values() for job in own])
     return render(
-        request, "account/members.html", members=accounts.members(db), workers=upkeep.live_workers(db)
+        request,
+        "account/members.html",
+        members=members,
+        work=work,
+        linked=linked,
+        workers=upkeep.live_workers(db),
     )

@@ -6,7 +6,8 @@ from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Query, Request, Response
 
-from sftlab.services import drafts, jobs, sharing
+from sftlab.report.exports.codes import codes
+from sftlab.services import analyses, drafts, jobs, sharing
 from sftlab.store.models import AnalysisJob
 from sftlab.web.access import Db, Member, Visitor
 from sftlab.web.schemas import Words
@@ -37,6 +38,9 @@ def home_page(
 def follow_share(request: Request, db: Db, secret: str) -> Response:
     share, analysis = sharing.follow(db, secret)
     view = parse_qs(share.view.removeprefix("?"), keep_blank_values=True)
+    if "subject" in view and not share.names:
+        known = codes(analyses.dataset(db, analysis))
+        view["subject"] = [known.get(name, name) for name in view["subject"]]
     return redirect(request, f"/analyses/{analysis.id}", **(view | {"share": secret}))
 
 

@@ -62,7 +62,12 @@ export function setUpDesigns(store, replace) {
   byId("save-design").addEventListener("submit", (event) => {
     event.preventDefault();
     const name = event.target.elements.name.value.trim();
-    const save = (design) => api("/designs", { json: { name, design }, query: { reuse: true } }).then(list);
+    const send = (design, query) => api("/designs", { json: { name, design }, query }).then(list);
+    const save = (design) =>
+      send(design, { reuse: true }).catch((error) => {
+        if (error.status === 409 && confirm(`${error.message} Replace it?`)) return send(design, { replace: true });
+        throw error;
+      });
     report(name ? withWholeDesign(save) : Promise.reject(new Error("Give the design a name.")), `Saved as ${name}.`);
   });
 

@@ -25,5 +25,6 @@ export function saving(store, typing) {
   if (store.unsaved) return [el("span", {}, "Saving…")];
   const open = store.draft.faults.length + store.draft.check.problems.length;
   const next = open ? el("a", { href: "#check-title" }, `${counted(open, "thing")} to settle first.`) : "Ready to run.";
-  return [el("span", {}, "All changes are saved. ", next)];
+  const until = new Date(store.draft.expires).toLocaleDateString([], { dateStyle: "medium" });
+  return [el("span", {}, "All changes are saved. ", next, el("small", { class: "roomy" }, ` Kept until ${until}.`))];
 }

@@ -8,15 +8,31 @@ import { names } from "./names.js";
 
 const { choices: CHOICES, any: ANY } = ui.vocabulary;
 
-function participants({ participant_table: table }, actions) {
+/** They belong to the table's file and not to the design, so each is sent by itself. */
+function tableAnswers(answers, check, actions) {
+  const set = (key) => (value) => actions.answerTable({ ...answers, [key]: value });
+  const asked = (key) => answers[key]?.length || answers[key] === true || check.problems.some(({ setting }) => setting === key);
+  const setNames = (name) => set("table_names")(name || null);
+  const setGroups = (text) => set("table_groups")(ui.listed(text));
+  return [
+    asked("table_names") && ui.field("Column of names", ui.textInput(answers.table_names, setNames)),
+    asked("table_groups") && ui.field("Columns whose numbers are groups", ui.textInput(answers.table_groups.join(", "), setGroups)),
+    (asked("table_groups") || asked("table_is_right")) && ui.checkbox("The table is right", answers.table_is_right, set("table_is_right")),
+  ].filter(Boolean);
+}
+
+function participants({ participant_table: table, table_answers: answers, check }, actions) {
   const file = el("input", { type: "file", onchange: ({ target }) => actions.setTable(target) });
-  const hint = "A row for each participant, named in its first column. Text is a factor, and numbers are a covariate.";
+  const hint = "A row for each participant, with their name. Text is a factor, and numbers are a covariate.";
   const columns = Object.entries(table ?? {}).map(([name, kind]) => `${name} (${kind})`);
   const remove = el("button", { type: "button", class: "small", onclick: actions.removeTable }, "Remove the table");
+  const has = columns.length ? `It has ${columns.join(", ")}. ` : "It is not in use yet: see the check. ";
   return ui.part(
     "Participant table",
     "factors",
-    table && el("p", { "data-key": "columns" }, `It has ${columns.join(", ")}. `, remove),
+    table && el("p", { "data-key": "columns" }, has, remove),
+    check.table && el("p", { "data-key": "matched" }, check.table.join(" ")),
+    answers && tableAnswers(answers, check, actions),
     ui.field(table ? "Another file" : "File", file, hint),
   );
 }
@@ -27,7 +43,8 @@ function factors({ design, mapped, check }) {
   const edit = (change) => (design.factors = Object.fromEntries(change(Object.entries(design.factors))));
   const free = (name) => name && !Object.hasOwn(design.factors, name);
   const own = Object.entries(design.factors).map(([factor, levels], index) => {
-    const rename = (name) => free(name) && edit((all) => all.with(index, [name, levels]));
+    const share = (name) => (design.share_singles = design.share_singles.map((each) => (each === factor ? name : each)).filter(Boolean));
+    const rename = (name) => free(name) && edit((all) => all.with(index, [name, levels])) && share(name);
     const level = (name) => (text) => edit((all) => all.with(index, [factor, { ...levels, [name]: text }]));
     return el(
       "div",
@@ -36,7 +53,7 @@ function factors({ design, mapped, check }) {
         ui.field(`Factor ${index + 1}`, ui.textInput(factor, rename)),
         conditions.map((name) => ui.field(`Its level in ${name}`, ui.textInput(valueAt(levels, [name]), level(name)))),
       ),
-      el("div", {}, ui.button("Remove this factor", () => edit((all) => all.toSpliced(index, 1)))),
+      el("div", {}, ui.button("Remove this factor", () => edit((all) => all.toSpliced(index, 1)) && share(null))),
     );
   });
   const add = () => edit((all) => [...all, [["A", "B", "C", "D", "E"].map((letter) => `Factor ${letter}`).find(free), {}]]);

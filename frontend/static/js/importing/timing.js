@@ -30,7 +30,7 @@ function taskQuestion(design, name, chosen) {
 
 export function timing(view) {
   const { design, mapped, check } = view;
-  const unit = design.unit ?? mapped.histogram?.unit;
+  const unit = design.unit ?? (check.groups.length ? check.unit : mapped.histogram?.unit);
   const unitName = Object.fromEntries(UNITS)[unit];
   const median = mapped.histogram && `The median of all rows is ${+mapped.histogram.median.toPrecision(4)} ${unitName ?? ""}`;
   const units = ui.select(unit ? UNITS : [["", "Choose…"], ...UNITS], unit, (value) => (design.unit = value), {

@@ -70,6 +70,7 @@ const actions = {
     input.value = "";
     changeTable({ method: "PUT", body });
   },
+  answerTable: (json) => changeTable({ method: "PATCH", json }),
   removeTable: () => changeTable({ method: "DELETE" }),
   showGroup(index) {
     store.group = index;

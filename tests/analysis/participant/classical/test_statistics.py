@@ -80,7 +80,7 @@ def test_the_group_test_is_a_two_sided_t_test_at_the_chosen_alpha():
     assert (group.t["cz_or"], group.p_value["cz_or"]) == pytest.approx((expected.statistic, expected.pvalue))
     assert (group.above["cz_and"], group.below["cz_and"]) == (5, 0)
     assert people.p_value.between(0.05, 0.33).any()
-    assert people.significant.equals((people.p_value < 0.33) & (people.statistic != "mic_art"))
+    assert (people.significant == (people.p_value < 0.33)).all()
 
 
 def test_the_sic_tests_have_a_level_of_their_own():
@@ -133,7 +133,7 @@ def test_the_summary_keeps_the_true_architecture_whatever_art_says():
     result = result_of(frame({name: system(name) for name in ARCHITECTURES}, 800))
     summary = tables_of(result)["classical_summary"].set_index("subject")
     art = by_statistic(result, "serial_or").loc["mic_art"]
-    assert (art.p_value < 0.001, art.significant) == (True, False)
+    assert art.p_value < 0.001 and pd.isna(art.significant)
     assert all(name in summary.compatible[name].split("|") for name in ARCHITECTURES)
     assert summary.compatible["serial_or"].split("|") == list(ARCHITECTURES)
     assert summary.compatible["parallel_and"] == "parallel_and"

@@ -48,7 +48,7 @@ def test_capacity_that_differs_in_direction_between_saliences_is_mixed():
 
 def test_a_departure_at_a_single_time_is_none():
     t, upper = np.arange(10.0), np.array([2, 0.5, 2, 2, 0.5, 0.5, 0.5, 0.5, 2, 2])
-    assert [(each.start, each.end) for each in _departures(t, upper / 10, upper, 1)] == [(4, 7)]
+    assert [(each.start, each.end) for each in _departures(t, upper / 10, upper, (1, 1))] == [(4, 7)]
 
 
 @pytest.mark.parametrize(("rule", "combine"), [("or", np.minimum), ("and", np.maximum)])

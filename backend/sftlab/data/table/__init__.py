@@ -1,0 +1,1 @@
+"""The participant table, from its file to factors and covariates."""

@@ -17,7 +17,7 @@ from sftlab.models.stan.diagnostics import rhat_and_ess
 
 LEAST_ESS, MOST_RHAT = 150, 1.05
 
-_WARMUP, _BLOCK, _MOST_DRAWS = 60, 50, 1000
+_WARMUP, _BLOCK, _MOST_DRAWS = 60, 50, 3000
 _ACCEPTED, _PATH, _MOST_LEAPS = 0.75, 2.6, 14
 
 
@@ -62,6 +62,9 @@ class _Chain:
             self.point, self.height, self.gradient = point, height, gradient
         return chance
 
+    def learn(self, draws: Array, approximation: Array) -> None:
+        self.root = np.linalg.cholesky(0.8 * np.cov(draws.T) + 0.3 * approximation @ approximation.T)
+
     def run(self, count: int, tuning: float = 0) -> Array:
         draws = np.empty((count, len(self.point)))
         for i in range(count):
@@ -79,9 +82,11 @@ def sample(fit: Fit, seed: int) -> Array | None:
         draws: Array = np.empty((0, len(start)))
         for _ in range(2):
             draws = np.vstack([draws, chain.run(_WARMUP, tuning=0.5)])
-            chain.root = np.linalg.cholesky(0.8 * np.cov(draws.T) + 0.3 * fit.root @ fit.root.T)
+            chain.learn(draws, fit.root)
         chain.run(_WARMUP // 2, tuning=0.3)
-        draws = chain.run(5 * _BLOCK)
+        early, draws = draws, chain.run(5 * _BLOCK)
+        # The warm-up is too short to have seen every shoulder. Any metric leaves the posterior as it is.
+        chain.learn(np.vstack([early, draws]), fit.root)
         while len(draws) < _MOST_DRAWS:
             draws = np.vstack([draws, chain.run(_BLOCK)])
             rhat, ess = rhat_and_ess(draws.reshape(2, len(draws) // 2, -1))

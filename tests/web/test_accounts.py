@@ -115,7 +115,7 @@ def test_a_reset_ends_every_way_in_but_the_new_link(lab, client):
     assert accept(lab.anonymous(), link).status_code == 200
 
 
-def test_removal_ends_access_links_and_jobs_and_erasure_the_data(lab, client):
+def test_removal_ends_access_links_and_jobs_and_erasure_spares_what_was_taken_over(lab, client):
     member_id, browser = joined(lab, client)
     analysis = f"/api/v1/analyses/{browser.post('/api/v1/demos/architectures').json()['id']}"
     browser.patch(analysis, json={"shared_with_lab": True})
@@ -125,7 +125,7 @@ def test_removal_ends_access_links_and_jobs_and_erasure_the_data(lab, client):
     assert lab.anonymous().get(link).status_code == 404
     assert client.patch(analysis, json={"name": "Inherited"}).json()["state"] == "cancelled"
     assert client.delete(f"/api/v1/members/{member_id}?erase=true").status_code == 204
-    assert client.get(analysis).status_code == 404
+    assert client.get(analysis).json()["name"] == "Inherited"
     assert client.delete("/api/v1/members/owner").status_code == 409
 
 

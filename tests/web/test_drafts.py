@@ -233,7 +233,10 @@ def test_of_requests_at_once_none_undoes_or_repeats_another(lab, client):
         assert client.post(f"{path}/confirm", json={"revision": kept["revision"]}).status_code == 409
         reopen = f"{API}/analyses/{client.post(f'{path}/confirm').json()['id']}/draft"
         design = {"name": "Ours", "design": {}}
-        for address, body, another in ((reopen, None, None), (f"{API}/designs", design, design | {"name": "Theirs"})):
+        for address, body, another in (
+            (reopen, None, None),
+            (f"{API}/designs", design, design | {"name": "Theirs"}),
+        ):
             again = [pool.submit(client.post, address, params={"reuse": True}, json=body) for _ in range(4)]
             [only] = {each.result().json()["id"] for each in again}
             assert client.post(address, json=another).json()["id"] != only

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from sftlab import parallel
 from sftlab.analysis.group import classical
-from sftlab.analysis.group.estimates import judge_groups
+from sftlab.analysis.group.estimates import judge_groups, judge_subgroups
 from sftlab.analysis.group.study import study_of
 from sftlab.analysis.observed import Kept, Observed
 from sftlab.analysis.options import NO_MODEL, Options, require_room, with_direct_sampler
@@ -47,19 +47,26 @@ Verdicts = Mapping[Key, ProcessVerdict | None]
 log = logging.getLogger(__name__)
 
 
-def observe(dataset: Dataset, options: Options, only: Container[Key] | None = None) -> dict[Key, Observed]:
-    def one(key: Key, cells: Cells) -> Observed:
-        adjust = options.sessions == "adjust"
-        sessions = practice.estimate(cells, adjust=adjust)
-        task = dataset.rule(key.condition), dataset.task(key.condition)
-        found = Observed(cells, *task, sessions, options.errors, options.seed)
-        return (
-            replace(found, drift=drift.estimate(found.cells, sessions.origin if sessions else 0))
-            if adjust
-            else found
-        )
+def steadied(cells: Cells, dataset: Dataset, condition: str, options: Options) -> Observed:
+    """With practice and drift estimated."""
+    adjust = options.sessions == "adjust"
+    sessions = practice.estimate(cells, adjust=adjust)
+    found = Observed(
+        cells, dataset.rule(condition), dataset.task(condition), sessions, options.errors, options.seed
+    )
+    return (
+        replace(found, drift=drift.estimate(found.cells, sessions.origin if sessions else 0))
+        if adjust
+        else found
+    )
 
-    return {key: one(key, cells) for key, cells in dataset.with_slow.items() if only is None or key in only}
+
+def observe(dataset: Dataset, options: Options, only: Container[Key] | None = None) -> dict[Key, Observed]:
+    return {
+        key: steadied(cells, dataset, key.condition, options)
+        for key, cells in dataset.with_slow.items()
+        if only is None or key in only
+    }
 
 
 def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Key, Cells]:
@@ -238,7 +245,12 @@ def _studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
         result.study.race_participants or measured(observations),
         result.options.seed,
     )
-    return replace(result, study=study, findings=result.findings.model_copy(update={"contrasts": contrasts}))
+    found = result.findings.model_copy(update={"contrasts": contrasts})
+    if found.rule:
+        found.subgroups = judge_subgroups(
+            found.participants, result.dataset.people, found.rule, result.options.seed
+        )
+    return replace(result, study=study, findings=found)
 
 
 def with_table(result: Result, table: Table | None) -> Result:

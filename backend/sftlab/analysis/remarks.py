@@ -150,7 +150,7 @@ class Confounded(BaseModel):
 class Objection(BaseModel):
     """Why no architecture is named, though one is the `best`. Some cells may be for an `other`."""
 
-    kind: Literal["misfit", "against_mic", "against_sic", "cells_disagree"]
+    kind: Literal["misfit", "against_mic", "against_sic", "no_dip", "cells_disagree"]
     best: Candidate
     other: Candidate | None = None
 

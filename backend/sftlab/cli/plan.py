@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sftlab.cli import options
-from sftlab.cli.console import Console
+from sftlab.cli.console import Console, say
 
 _FILES = (
     "plan.json",
@@ -20,15 +20,20 @@ _FILES = (
 
 def _plan(arguments: argparse.Namespace) -> None:
     from sftlab.api.study_plan import StudyPlan
+    from sftlab.planning.planner import duration
     from sftlab.planning.plans import PlanRequest
     from sftlab.report import drawing
     from sftlab.report import plans as planning
     from sftlab.report.exports import folders
+    from sftlab.report.text import plans as words
+    from sftlab.validation import checked
 
     possible = [folder / name for name in _FILES] if (folder := arguments.out) else []
     folders.require_room(possible, force=arguments.force)
+    request = options.given(arguments, PlanRequest)
+    say([words.duration(duration(checked(PlanRequest, request)))])
     with Console() as progress:
-        made = StudyPlan.of(options.given(arguments, PlanRequest), arguments.pilot, progress).plan
+        made = StudyPlan.of(request, arguments.pilot, progress).plan
     print("\n".join(made.sentences))
     for table in planning.tables(made).values():
         print(f"\n{table.title}")

@@ -63,11 +63,11 @@ def logical_rules() -> Study:
     return _trials(people, "Categorisation", 250, 0.03, rng), table
 
 
-def multisensory() -> Study:
+def multisensory(seed: int = 1, each: int = 12, trials: int = 80) -> Study:
     """Adults pool the evidence of sound and light, and children let the two race."""
-    rng, people, groups = np.random.default_rng(1), dict[str, dict[Cell, Process]](), {}
-    for number in range(1, 25):
-        name, adult = f"P{number}", number > 12
+    rng, people, groups = np.random.default_rng(seed), dict[str, dict[Cell, Process]](), {}
+    for number in range(1, 2 * each + 1):
+        name, adult = f"P{number}", number > each
         speed = rng.lognormal(np.log(6 if adult else 4), 0.15)
         sound, light = (Wald(1, speed * rng.uniform(0.9, 1.1), 0.8) for _ in range(2))
         both = Wald(1, 0.7 * (sound.drift + light.drift), 0.9) if adult else First(sound, light)
@@ -77,4 +77,4 @@ def multisensory() -> Study:
         )
     table = pd.DataFrame({"Subject": list(groups), "Age": list(groups.values())})
     table["Hearing"] = rng.normal(10, 5, len(table)).round()
-    return _trials(people, "Detection", 80, 0.02, rng), table
+    return _trials(people, "Detection", trials, 0.02, rng), table

@@ -1,10 +1,10 @@
 """What a planner is asked, and the plan that it stores. Times are in ms."""
 
 import json
+from math import log
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
-from scipy.special import ndtri
 
 from sftlab.analysis.records.findings import Capacity
 from sftlab.analysis.remarks import Remark, Verbatim
@@ -13,17 +13,57 @@ from sftlab.core.cells import Rule
 from sftlab.core.simulation.effects import Effects
 from sftlab.core.tasks import Task
 from sftlab.errors import InputError
+from sftlab.planning.rates import Outcome
 from sftlab.wording import quoted, shortlist
 
 Verdict = Literal["architecture", "capacity"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
-Question = Literal[Verdict, "race", "capacity_effect", "mic_effect"]
+Question = Literal[Verdict, "race", "capacity_effect", "mic_effect", "race_effect"]
 QUESTIONS: tuple[Question, ...] = get_args(Question)
 
 Caveat = Literal[
-    "first_condition", "four_cells_alone", "open_task", "small_pilot", "all_alike", "same_effect", "no_effect"
+    "first_condition",
+    "all_groups",
+    "open_task",
+    "small_pilot",
+    "all_alike",
+    "same_effect",
+    "no_effect",
+    "no_race",
 ]
+
+_FOUR_CELLS = (
+    "The pilot's task or its other cells speak against the chosen architecture. Where they do, architecture "
+    "was judged from the four cells with both targets alone."
+)
+_TOO_HOPEFUL = (
+    "An earlier release made this plan. It took the pilot's people for more alike, and its effects for "
+    "better "
+    "known, than they are, so it can be far too hopeful. Plan again."
+)
+
+
+class Choices(BaseModel):
+    """What a pilot offers. A group is a level of its participant table, written as `Age=adults`."""
+
+    conditions: list[str]
+    groups: list[str]
+
+    def group(self, name: str | None) -> str | None:
+        """A level alone will do, unless two factors have it."""
+        if name is None or name in self.groups:
+            return name
+        wanted = name.casefold()
+        found = [
+            each for each in self.groups if wanted in (each.casefold(), each.partition("=")[2].casefold())
+        ]
+        if len(found) != 1:
+            offer = (
+                f"Choose {shortlist(map(quoted, self.groups), 'or')}." if self.groups else "It has no groups."
+            )
+            raise InputError(f"The pilot has no one group {quoted(name)}. {offer}")
+        return found[0]
 
 
 class PlanRequest(BaseModel):
@@ -43,6 +83,12 @@ class PlanRequest(BaseModel):
     condition: str | None = Field(None, max_length=1000, description="The pilot's condition to plan for.")
     second_condition: str | None = Field(
         None, max_length=1000, description="Another condition of the pilot, to plan for a difference from it."
+    )
+    group: str | None = Field(
+        None, max_length=1000, description="The level of the pilot's participant table to plan for."
+    )
+    second_group: str | None = Field(
+        None, max_length=1000, description="Another level, to plan for a difference from it."
     )
     mean_rt: float = Field(500, ge=100, le=60_000, description="Mean RT with both targets present, in ms.")
     sd: float = Field(100, ge=5, le=30_000, description="SD of the RTs within such a cell, in ms.")
@@ -77,19 +123,38 @@ class PlanRequest(BaseModel):
     seed: int = Field(1, ge=0, lt=2**31, description="The same request and seed give the same plan.")
 
     @property
-    def compares(self) -> bool:
-        return self.second_condition is not None or self.second_capacity is not None
+    def has_second(self) -> bool:
+        """Whether a second part of the pilot is named."""
+        return self.second_condition is not None or self.second_group is not None
 
-    def settled(self, conditions: list[str] | None) -> Self:
-        """With its defaults filled in, given the `conditions` that can serve if there is a pilot."""
+    @property
+    def compares(self) -> bool:
+        return self.has_second or self.second_capacity is not None
+
+    def left_open(self, offered: Choices) -> list[Caveat]:
+        caveats: list[Caveat] = (
+            ["first_condition"] if self.condition is None and offered.conditions[1:] else []
+        )
+        return [*caveats, "all_groups"] if self.group is None and offered.groups else caveats
+
+    def _with_groups(self, offered: Choices) -> Self:
+        group, second = offered.group(self.group), offered.group(self.second_group)
+        if second and self.second_condition is not None:
+            raise InputError("A plan compares two conditions or two groups. Choose one of these.")
+        if second and (not group or group == second or group.partition("=")[0] != second.partition("=")[0]):
+            raise InputError("The group and the second group must be two levels of one factor.")
+        return self.model_copy(update={"group": group, "second_group": second})
+
+    def settled(self, offered: Choices | None) -> Self:
+        """With its defaults filled in, given what is `offered` if there is a pilot."""
         named = [name for name in (self.condition, self.second_condition) if name is not None]
         if self.compares and not self.participants:
-            raise InputError("A difference between conditions is tested in a group. Give some group sizes.")
-        if conditions is None:
-            if named:
-                raise InputError("Conditions are those of a pilot, and no pilot was given.")
+            raise InputError("A difference is tested in a group. Give some group sizes.")
+        if offered is None:
+            if named or self.group or self.second_group:
+                raise InputError("Conditions and groups are those of a pilot, and no pilot was given.")
             return self.model_copy(update={"architecture": self.architecture or "parallel_or"})
-        if not conditions:
+        if not (conditions := offered.conditions):
             raise InputError(
                 "This analysis cannot serve as a pilot. No participant has the four cells of the SIC "
                 "(HH, HL, LH, LL), or redundant targets with their single ones."
@@ -101,36 +166,7 @@ class PlanRequest(BaseModel):
         first = conditions[0] if self.condition is None else self.condition
         if first == self.second_condition:
             raise InputError("The second condition must be another than the first.")
-        return self.model_copy(update={"condition": first})
-
-
-class Rate(BaseModel):
-    """A share of the simulated cases, with a 95% Wilson interval for the simulation's error."""
-
-    share: float
-    lower: float
-    upper: float
-
-    @classmethod
-    def of(cls, share: float, cases: float) -> Rate:
-        """`cases` is the number of independent ones that the share is worth, which need not be whole."""
-        pull = float(ndtri(0.975)) ** 2 / cases
-        centre, reach = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4) ** 0.5
-        lower, upper = (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
-        return cls(share=share, lower=max(min(lower, share), 0), upper=min(max(upper, share), 1))
-
-
-class Outcome(BaseModel):
-    """How often a verdict is conclusive and `right`, or conclusive and `wrong`. The rest are inconclusive."""
-
-    right: Rate
-    wrong: Rate
-
-    @classmethod
-    def of(cls, scores: list[bool | None], cases: float | None = None) -> Outcome:
-        """From whether each verdict was right, with None for an inconclusive one."""
-        right, wrong = (Rate.of(scores.count(s) / len(scores), cases or len(scores)) for s in (True, False))
-        return cls(right=right, wrong=wrong)
+        return self._with_groups(offered).model_copy(update={"condition": first})
 
 
 class PlanRow(BaseModel):
@@ -151,7 +187,7 @@ class GroupRow(BaseModel):
 
 
 class ExpectedCurve(BaseModel):
-    """A simulated participant's true curve."""
+    """A described person's true curve, or the fitted one of a pilot's participant."""
 
     function: str
     time: list[float]
@@ -171,11 +207,12 @@ class Population(BaseModel):
 
 
 class Difference(BaseModel):
-    """The true effects: the first condition's capacity over the second's, and its MIC less the second's."""
+    """The true effects: the first's capacity over the second's, and its MIC and excess less the second's."""
 
     within: bool
     capacity: float | None
-    mic: float | None
+    mic: float | None = None
+    excess: float | None = None
 
 
 class PilotSummary(BaseModel):
@@ -194,11 +231,13 @@ class Plan(BaseModel):
 
     With a pilot both are medians, and None if it has no SIC. `true_capacity` is that of the average person.
     `stronger` has the rows with the larger salience effects. Release 1.0.0 kept no `population` or `pilot`.
+    With several `populations`, a rate is their median and its interval has the pilot's uncertainty too.
     """
 
-    version: Literal[2] = 2
+    version: Literal[3] = 3
     request: PlanRequest
     pilot: PilotSummary | None = None
+    populations: int = 1
     wanted: Effects | None
     simulated: Effects | None
     rule: Rule | None
@@ -206,7 +245,7 @@ class Plan(BaseModel):
     population: Population | None = None
     difference: Difference | None = None
     curves: list[ExpectedCurve]
-    rows: list[PlanRow]
+    rows: list[PlanRow] = []
     stronger: list[PlanRow] = []
     groups: list[GroupRow] = []
     remarks: list[Remark] = []
@@ -216,10 +255,25 @@ class Plan(BaseModel):
     def race_excess(self) -> float | None:
         return self.population.race_excess if self.population else None
 
+    @property
+    def effects(self) -> dict[Question, float]:
+        """The true differences, on the scales of the group model."""
+        if not (found := self.difference):
+            return {}
+        sizes = found.capacity and log(found.capacity), found.mic, found.excess
+        return {q: size for q, size in zip(QUESTIONS[-3:], sizes, strict=True) if size is not None}
+
     @classmethod
     def loads(cls, data: bytes) -> Plan:
-        """Version 1 kept its remarks as sentences."""
+        """Version 1 kept its remarks as sentences, and version 2 had a caveat that is no longer needed."""
         stored = json.loads(data)
         if stored["version"] == 1:
             stored |= {"version": 2, "remarks": [Verbatim(text=text) for text in stored["notes"]]}
+        if stored["version"] == 2:
+            caveats = stored.get("caveats", [])
+            said = [_TOO_HOPEFUL] * bool(stored.get("pilot")) + [_FOUR_CELLS] * (
+                "four_cells_alone" in caveats
+            )
+            stored["remarks"] += [Verbatim(text=text) for text in said]
+            stored |= {"version": 3, "caveats": [each for each in caveats if each != "four_cells_alone"]}
         return cls.model_validate(stored)

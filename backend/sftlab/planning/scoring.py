@@ -1,36 +1,37 @@
 """When a verdict is right: when what it claims is true of the simulated people."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from sftlab.analysis.group.verdicts import by_reading
 from sftlab.analysis.participant.verdicts.capacity import EQUIVALENCE, verdict_of
 from sftlab.analysis.records.architecture import RULE
-from sftlab.analysis.records.findings import Capacity, Finding, GroupFinding
-from sftlab.planning.people import Person
-from sftlab.planning.plans import Population, Verdict
+from sftlab.analysis.records.findings import Capacity, Finding
+from sftlab.core.cells import Array, Mask
+from sftlab.planning.plans import Question, Verdict
 
 MAJORITY = 2 / 3
 """It is right to name a group's architecture if more than this share of those who follow any follow it."""
 
+NEGLIGIBLE: dict[Question, float] = {
+    "race": 0.005,
+    "capacity_effect": 0.01,
+    "mic_effect": 1,
+    "race_effect": 0.002,
+}
+"""What counts as no excess over Miller's bound, and as no difference in log capacity, the MIC in ms or the
+excess."""
 
-def said(found: Finding | GroupFinding, verdict: Verdict) -> str | None:
-    """None unless it is conclusive."""
+
+def said(found: Finding, verdict: Verdict) -> str | None:
     if verdict == "architecture":
-        if isinstance(found, GroupFinding) and found.mixed:
-            return "mixed"
         return found.architecture.named if found.architecture else None
-    if isinstance(found, GroupFinding):
-        word = found.capacity_verdict
-    else:
-        word = found.capacity.verdict if found.capacity else None
-    return None if word == "inconclusive" else word
+    return found.capacity.verdict if found.capacity and found.capacity.verdict != "inconclusive" else None
 
 
-def score(answer: object, right: Collection[object] | None) -> bool | None:
-    return None if answer is None or right is None else answer in right
+def score(answer: str | None, right: Collection[str]) -> bool | None:
+    return None if answer in (None, "inconclusive") else answer in right
 
 
 def kind_of(capacity: float) -> Capacity:
@@ -44,38 +45,31 @@ def _claims(capacity: float, mixed: bool) -> set[str]:
     return {kind_of(capacity), *["unlimited"] * near, *["mixed"] * mixed}
 
 
-def right_for(person: Person, verdict: Verdict) -> Collection[str] | None:
-    if verdict == "architecture":
-        return person.architectures
-    each = [_claims(found.summary.median, found.verdict == "mixed") for found in person.truth.capacities]
-    return set.intersection(*each) if each else None
+def _differ(shares: Iterable[float]) -> bool:
+    shares = list(shares)
+    return max(shares, default=0) < (1 - RULE.outliers) * sum(shares)
 
 
-def population_of(people: Sequence[Person]) -> Population:
-    counts = Counter(name for person in people for name in person.architectures or ())
-    logs = [np.log(person.truth.capacity) for person in people if person.truth.capacity]
-    excess = [person.truth.excess for person in people if person.truth.excess is not None]
-    return Population(
-        architectures={name: count / len(people) for name, count in counts.most_common()},
-        capacity=np.exp(np.mean(logs)) if logs else None,
-        race_excess=np.mean(excess, axis=0).max() if excess else None,
+def right_capacities(capacities: Array, crossing: Mask) -> set[str]:
+    """For one person or a group, from the true coefficients, shape (people, possible tasks), and whether each
+    is limited at some times and super at others. `mixed` is also right if people really differ."""
+    return set.intersection(
+        *(
+            _claims(
+                float(np.exp(np.log(own).mean())),
+                bool(crosses.mean() > 0.5) or _differ(Counter(map(kind_of, own)).values()),
+            )
+            for own, crosses in zip(capacities.T, crossing.T, strict=True)
+        )
     )
 
 
-def _differ(counts: Counter[str]) -> bool:
-    return max(counts.values(), default=0) < (1 - RULE.outliers) * counts.total()
+def right_architectures(shares: Mapping[str, float]) -> set[str]:
+    """For a group."""
+    named = {name for name, share in shares.items() if share > MAJORITY * sum(shares.values())}
+    return {*named, *["mixed"] * _differ(shares.values())}
 
 
-def right_for_group(people: Sequence[Person], verdict: Verdict) -> Collection[str]:
-    """`mixed` is right if people really differ."""
-    if verdict == "architecture":
-        counts = Counter[str](name for person in people for name in person.architectures or ())
-        named = {name for name, count in counts.items() if count > MAJORITY * counts.total()}
-        return {*named, *["mixed"] * _differ(counts)}
-    each = []
-    for found in by_reading([own for person in people if (own := person.truth.capacities)]):
-        values = [one.summary.median for one in found]
-        crossing = np.mean([one.verdict == "mixed" for one in found]) > 0.5
-        mixed = bool(crossing) or _differ(Counter(map(kind_of, values)))
-        each.append(_claims(float(np.exp(np.mean(np.log(values)))), mixed))
-    return set.intersection(*each)
+def true_effects(sizes: Mapping[Question, float]) -> dict[Question, float]:
+    """With zero for a negligible one."""
+    return {q: size * (abs(size) > NEGLIGIBLE[q]) for q, size in sizes.items()}

@@ -10,7 +10,8 @@ import numpy as np
 from sftlab.analysis.records.estimate import Estimate
 from sftlab.core.functionals import FUNCTIONALS
 from sftlab.errors import InputError
-from sftlab.planning.plans import GroupRow, Plan, Rate, Verdict
+from sftlab.planning.plans import GroupRow, Plan, Verdict
+from sftlab.planning.rates import Rate
 from sftlab.report.drawing.figure import PALETTE, Figure, Panel, Series, y_limits
 from sftlab.report.figures.curves import MAIN_COLOUR, time_title
 from sftlab.report.tables.table import Table, TableColumn, intervals, numbers, text
@@ -23,9 +24,17 @@ FigureName = Literal["rates", "groups", "expected"]
 TableName = Literal["trials", "groups"]
 
 _OUTCOMES = ("right", "wrong")
-_ERROR = "CI = Wilson interval for the simulation's error."
-_LINE = f"Bars are 95% intervals for the simulation's error; the horizontal line marks {percent(TARGET)}%."
 _NO_GROUPS = "This plan tried no group sizes. Plan again with some numbers of participants."
+
+
+def _error(plan: Plan) -> str:
+    return f"CI = interval for {words.intervals(plan)}."
+
+
+def _line(plan: Plan) -> str:
+    return (
+        f"Bars are 95% intervals for {words.intervals(plan)}; the horizontal line marks {percent(TARGET)}%."
+    )
 
 
 def _columns(header: str, name: str, rates: Sequence[Rate]) -> list[TableColumn]:
@@ -47,7 +56,7 @@ def _groups_table(plan: Plan) -> Table:
         columns += _columns(outcome.title(), outcome, [getattr(row.outcome, outcome) for row in rows])
     note = (
         "Percentages of simulated studies whose answer was conclusive and right, or conclusive and wrong; "
-        f"the rest were inconclusive. {_ERROR} It allows for studies that share simulated participants."
+        f"the rest were inconclusive. {_error(plan)}"
     )
     return Table("Group Results by Numbers of Participants and Trials", columns, note)
 
@@ -61,7 +70,7 @@ def table(plan: Plan, name: TableName = "trials") -> Table:
         columns += _columns(f"{verdict.title()} {outcome}", f"{verdict}_{outcome}", rates)
     note = (
         "Percentages of simulated participants whose verdict was conclusive and right, or conclusive and "
-        f"wrong; the rest were inconclusive. {_ERROR}"
+        f"wrong; the rest were inconclusive. {_error(plan)}"
     )
     if plan.stronger:
         columns += _columns(
@@ -135,13 +144,14 @@ def figure(plan: Plan, name: FigureName) -> Figure:
         raise InputError(f"This plan has no figure {quoted(name)}. Choose from {', '.join(figures(plan))}.")
     if name == "rates":
         panels = [_rate_panel(plan, verdict) for verdict in words.verdicts(plan)]
-        return Figure("Verdicts by number of trials", panels, _LINE)
+        return Figure("Verdicts by number of trials", panels, _line(plan))
     if name == "groups":
         panels = [_group_panel(plan, rows) for rows in words.questions(plan).values()]
         caption = (
             "Simulated studies whose answer was conclusive and right, or wrong where there is nothing to "
-            f"find. {_LINE}"
+            f"find. {_line(plan)}"
         )
         return Figure("Group results by numbers of participants and trials", panels, caption)
     panels = [_expected_panel(plan, each) for each in dict.fromkeys(c.function for c in plan.curves)]
-    return Figure("Expected curves", panels, "Each kind of simulated participant's true curves.")
+    whose = "pilot participant's fitted" if plan.populations > 1 else "kind of simulated participant's true"
+    return Figure("Expected curves", panels, f"Each {whose} curves.")

@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from sftlab.data.dataset import Dataset
 from sftlab.errors import InputError
-from sftlab.planning.pilots import usable_conditions
-from sftlab.planning.plans import Plan, PlanRequest
+from sftlab.planning.pilots import choices
+from sftlab.planning.plans import Choices, Plan, PlanRequest
 from sftlab.report.exports import bundle
 from sftlab.services import jobs
 from sftlab.services.broker import Broker
@@ -20,18 +20,18 @@ from sftlab.store.models import AnalysisJob, PlanJob, User
 LISTED = 100
 
 
-def conditions_of(db: Session, analysis: AnalysisJob) -> list[str]:
-    """Those of a finished analysis that can serve as a pilot. Its trials are read only the first time."""
-    if (known := analysis.as_pilot) is None:
+def choices_of(db: Session, analysis: AnalysisJob) -> Choices:
+    """What a finished analysis offers as a pilot. Its trials are read once for each participant table."""
+    if (known := analysis.as_pilot or {}).get("revision") != analysis.revision:
         trials = blobs.get(db, analysis.id, blobs.INPUT)
         dataset = Dataset.loads(trials) if trials else bundle.loads(stored_bundle(db, analysis)).dataset
-        known = {"conditions": usable_conditions(dataset)}
+        known = choices(dataset).model_dump() | {"revision": analysis.revision}
         db.execute(update(AnalysisJob).filter_by(id=analysis.id).values(as_pilot=known))
         db.commit()
-    return list(known["conditions"])
+    return Choices.model_validate(known)
 
 
-def pilots(db: Session, user: User, also: str | None = None) -> list[tuple[AnalysisJob, list[str]]]:
+def pilots(db: Session, user: User, also: str | None = None) -> list[tuple[AnalysisJob, Choices]]:
     """The suitable ones among the newest finished analyses and the one with the id `also`."""
     found = list(jobs.search(db, AnalysisJob, user, state="succeeded", limit=LISTED, offset=0)[0])
     if also and also not in (each.id for each in found):
@@ -41,8 +41,8 @@ def pilots(db: Session, user: User, also: str | None = None) -> list[tuple[Analy
     for analysis in found:
         # One that is damaged, or has just been deleted, must not keep the others from being offered.
         with suppress(InputError, Conflict):
-            if conditions := conditions_of(db, analysis):
-                usable.append((analysis, conditions))
+            if (offered := choices_of(db, analysis)).conditions:
+                usable.append((analysis, offered))
     return usable
 
 
@@ -59,7 +59,7 @@ def submit(
     pilot = None if pilot_id is None else jobs.find(db, AnalysisJob, user, pilot_id)
     if pilot and pilot.state != "succeeded":
         raise Conflict("The pilot analysis has no result yet.")
-    settled = request.settled(conditions_of(db, pilot) if pilot else None)
+    settled = request.settled(choices_of(db, pilot) if pilot else None)
     # A condition left open stays so, and the plan then says which one it took.
     stored = request.model_copy(update={"architecture": settled.architecture}).model_dump(mode="json")
     row = PlanJob(

@@ -154,7 +154,7 @@ class Job(Base):
 class AnalysisJob(Job):
     """`request` holds the `Options`. `revision` rises whenever the stored result is replaced.
 
-    `as_pilot` has the conditions that a study can be planned from, once the planner has looked.
+    `as_pilot` has the conditions and groups that a study can be planned from, once the planner has looked.
     """
 
     __mapper_args__: ClassVar[dict[str, Any]] = {"polymorphic_identity": "analysis"}  # type: ignore[misc]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.participant.race import Race
@@ -30,6 +31,11 @@ EXCESS = "race_excess"
 
 _REACHED = 0.8
 """A point is drawn if this share of the participants' data reach it. The others count with their nearest."""
+
+
+_BORROWED, _REACH = 4, 8
+"""The variation between people at one point is also judged from points up to `_REACH` away, which count as
+`_BORROWED` more people. A few people's curves can cross anywhere, and would there seem not to vary."""
 
 
 class _Aligned(NamedTuple):
@@ -73,6 +79,15 @@ def _aligned(observed: Observed, function: str) -> dict[str, _Aligned]:
     return {term.cell: found for term in terms if (found := _of_term(observed, term, time))}
 
 
+def _mean_draws(values: Array, rng: Generator) -> Array:
+    mean, last = values.mean(axis=0), values.shape[1] - 1
+    own, others = (mean_draws(values, rng) - mean for _ in range(2))
+    nearby = np.abs(np.arange(last + 1) + rng.integers(-_REACH, _REACH + 1, (len(own), 1)))
+    borrowed = np.take_along_axis(others, (last - np.abs(last - nearby)).clip(min=0), axis=1)
+    share = _BORROWED / (_BORROWED + len(values) - 1)
+    return np.asarray(mean + (1 - share) ** 0.5 * own + share**0.5 * borrowed)
+
+
 def population_curves(people: Sequence[Observed], function: str, level: float, band: Band) -> list[Curve]:
     """Time is the mean of the participants' quantiles. Capacity is the ratio of the mean of each side."""
     by_cell: dict[str, list[_Aligned]] = {}
@@ -94,10 +109,10 @@ def population_curves(people: Sequence[Observed], function: str, level: float, b
         mean = top.mean(axis=0) / bottom.mean(axis=0)
         if ratio:
             draws = mean * np.exp(
-                mean_draws(top / top.mean(axis=0) - bottom / bottom.mean(axis=0), rng).clip(-50, 50)
+                _mean_draws(top / top.mean(axis=0) - bottom / bottom.mean(axis=0), rng).clip(-50, 50)
             )
         else:
-            draws = mean_draws(top, rng).clip(
+            draws = _mean_draws(top, rng).clip(
                 *((0, 1) if function in ("cdf", "survivor") else (-np.inf, np.inf))
             )
         found.append(Curve(function, cell, time.mean(axis=0)[shown], mean, *BANDS[band](draws, level)[1:]))

@@ -1,4 +1,4 @@
-"""Each condition's population, from each participant's own posterior.
+"""The population of each condition and of each subgroup in it, from each participant's own posterior.
 
 Participants are combined only after they are fitted, so a group's answer never changes an individual's.
 """
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sftlab.analysis.group import measures, verdicts
+from sftlab.analysis.population.layout import subgroups
 from sftlab.analysis.population.mixed_model import population_draws
 from sftlab.analysis.population.prevalence import prevalence_draws
 from sftlab.analysis.records.architecture import NamingRule
@@ -23,6 +24,7 @@ from sftlab.analysis.records.findings import (
 )
 from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.core.architectures import CANDIDATES
+from sftlab.data.people import People
 
 
 def _population(measure: measures.Measure | None, rng: Generator) -> Population | None:
@@ -44,7 +46,7 @@ def _prevalence(findings: Sequence[Finding], rng: Generator) -> list[Prevalence]
     ]
 
 
-def _capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity | None:
+def capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity | None:
     """With no task declared, it has to be the same under each that is possible."""
     people = [own for found in findings if (own := found.capacities or list(filter(None, [found.capacity])))]
     if len(people) < MIN_PARTICIPANTS or any(
@@ -68,7 +70,7 @@ def _group(findings: Sequence[Finding], rule: NamingRule, rng: Generator) -> Gro
             max(measures.capacity(findings), key=lambda m: len(m.values), default=None), rng
         ),
         mic=_population(measures.mic(findings), rng),
-        capacity_verdict=_capacity_verdict(findings, rng),
+        capacity_verdict=capacity_verdict(findings, rng),
     )
     people = [each.architecture for each in findings if each.architecture]
     found.architecture, found.mixed = verdicts.architecture(people, rule)
@@ -78,3 +80,17 @@ def _group(findings: Sequence[Finding], rule: NamingRule, rng: Generator) -> Gro
 def judge_groups(findings: Sequence[Finding], rule: NamingRule, seed: int) -> list[GroupFinding]:
     rng = np.random.default_rng(seed)
     return [_group(members, rule, rng) for members in by_condition(findings).values()]
+
+
+def judge_subgroups(
+    findings: Sequence[Finding], people: People, rule: NamingRule, seed: int
+) -> list[GroupFinding]:
+    """Each level of each factor of the participant table, as if its people were the whole study."""
+    found = []
+    for members in by_condition(findings).values():
+        own = {each.subject: each for each in members}
+        for subgroup, subjects in subgroups(people, list(own)).items():
+            if subgroup.factor:
+                (group,) = judge_groups([own[name] for name in subjects], rule, seed)
+                found.append(group.model_copy(update={"subgroup": subgroup}))
+    return found

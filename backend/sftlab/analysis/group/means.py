@@ -1,7 +1,7 @@
 """A condition's analyses of variance and planned comparisons, over its participants' means."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -18,8 +18,8 @@ from sftlab.analysis.participant.comparisons import (
 )
 from sftlab.analysis.participant.means import whole_sessions, without_interaction
 from sftlab.analysis.population.anova import anova
-from sftlab.analysis.population.layout import left_out
-from sftlab.analysis.records.study import MIN_PARTICIPANTS, Anova, Comparison, Means, Outcome
+from sftlab.analysis.population.layout import left_out, subgroups
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, Anova, Comparison, Means, Outcome, SubgroupMeans
 from sftlab.analysis.remarks import Plain
 from sftlab.core.cells import Array, Cell, Cells
 from sftlab.core.classical.t_tests import t_test
@@ -91,3 +91,12 @@ def of_condition(dataset: Dataset, keys: Sequence[Key], tasks: list[Task]) -> di
             table = without_interaction(table) if max(unseen) > CUT_SHARE else table
         found[outcome] = Means(anova=table, comparisons=_comparisons(list(members.values()), pairs, outcome))
     return found
+
+
+def of_subgroups(dataset: Dataset, keys: Sequence[Key], tasks: list[Task]) -> Iterator[SubgroupMeans]:
+    members = {key.subject: dataset.groups[key] for key in keys}
+    for subgroup, subjects in subgroups(dataset.people, list(members)).items():
+        if subgroup.factor and len(own := [members[name] for name in subjects]) >= MIN_PARTICIPANTS:
+            pairs = planned(usual_cells(own), tasks)
+            means = {each: Means(comparisons=_comparisons(own, pairs, each)) for each in OUTCOMES}
+            yield SubgroupMeans(condition=keys[0].condition, subgroup=subgroup, means=means)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from sftlab.analysis.group import effects, measures, race
-from sftlab.analysis.group.means import of_condition
+from sftlab.analysis.group.means import of_condition, of_subgroups
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.records.classical import Classical
 from sftlab.analysis.records.findings import ConditionContrast, Finding, by_condition
@@ -45,7 +45,9 @@ def study_of(
     for name, own in by_condition(people).items():
         if len(own) >= MIN_PARTICIPANTS:
             keys = [found.key for found in own]
-            study.means[name] = of_condition(dataset, keys, observations[keys[0]].tasks)
+            tasks = observations[keys[0]].tasks
+            study.means[name] = of_condition(dataset, keys, tasks)
+            study.subgroup_means += of_subgroups(dataset, keys, tasks)
     wanted = list(_measures(dataset, people, classical, racers))
     for measure in wanted:
         if found := effects.model(measure, dataset, bayesian, np.random.default_rng(seed)):

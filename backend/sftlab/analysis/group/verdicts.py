@@ -27,6 +27,16 @@ def by_reading[Own](people: Sequence[Sequence[Own]]) -> list[list[Own]]:
     return [[own[min(i, len(own) - 1)] for own in people] for i in range(max(map(len, people)))]
 
 
+def supports(people: Sequence[ProcessVerdict], rule: NamingRule) -> Array:
+    """Each one's support for `CANDIDATES`, summing to 1."""
+    support = np.array([each.likelihoods for each in people]) * list(map(rule.prior, CANDIDATES))
+    return np.asarray(support / support.sum(axis=1, keepdims=True))
+
+
+def with_outliers(support: Array, rule: NamingRule) -> Array:
+    return (1 - rule.outliers) * support + rule.outliers / len(CANDIDATES)
+
+
 def architecture(
     people: Sequence[ProcessVerdict], rule: NamingRule
 ) -> tuple[ArchitectureVerdict | None, bool]:
@@ -42,9 +52,7 @@ def architecture(
         or sum(each.fits for each in judged) <= len(judged) / 2
     ):
         return None, False
-    support = np.array([each.likelihoods for each in judged]) * list(map(rule.prior, CANDIDATES))
-    support /= support.sum(axis=1, keepdims=True)
-    allowing = (1 - rule.outliers) * support + rule.outliers / len(CANDIDATES)
+    allowing = with_outliers(supports(judged, rule), rule)
     alike = np.log(allowing).sum(axis=0)
     weights = dict(
         zip(CANDIDATES, softmax(alike * min(rule.most_people / len(judged), 1)).tolist(), strict=True)
@@ -52,12 +60,14 @@ def architecture(
     shares = usual_shares(allowing, 0)
     split = np.log(allowing @ shares).sum() - alike.max()
     counts = sorted(Counter(each.named for each in judged if each.named).values())
-    if split > logit(rule.clear) and sum(counts[:-1]) > rule.outliers * len(support):
+    if split > logit(rule.clear) and sum(counts[:-1]) > rule.outliers * len(judged):
         return ArchitectureVerdict(), True
     left = compatible(weights, rule.group_named, rule.group_named)
     if split > logit(rule.group_named):
         left = list(
-            dict.fromkeys(left + compatible(dict(zip(CANDIDATES, shares, strict=True)), 1, rule.named))
+            dict.fromkeys(
+                left + compatible(dict(zip(CANDIDATES, shares, strict=True)), rule.named, rule.kept)
+            )
         )
     return ArchitectureVerdict(best=left[0], compatible=left, weights=weights), False
 

@@ -120,10 +120,16 @@ def fit(values: Array, errors: Array, design: Array, strata: list[Array], rng: G
     )
 
 
-def population_draws(value: Array, error: Array, rng: Generator) -> tuple[Array, Array]:
-    """Draws of the population's mean and of a new participant, from one estimate of each participant."""
+def population(value: Array, error: Array, rng: Generator) -> tuple[Array, Array]:
+    """Draws of the population's mean and SD, from one estimate of each participant."""
     found = fit(value[:, None], error[:, None], np.ones((len(value), 1, 1)), [np.ones((1, 1))], rng)
-    return found.coefficients[:, 0], rng.normal(found.coefficients[:, 0], found.sds[:, 0])
+    return found.coefficients[:, 0], found.sds[:, 0]
+
+
+def population_draws(value: Array, error: Array, rng: Generator) -> tuple[Array, Array]:
+    """Draws of the population's mean and of a new participant."""
+    means, sds = population(value, error, rng)
+    return means, rng.normal(means, sds)
 
 
 def mean_draws(values: Array, rng: Generator, draws: int = DRAWS) -> Array:

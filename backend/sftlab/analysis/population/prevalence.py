@@ -16,7 +16,7 @@ PARTICIPANT_LOG_SD = 0.7
 
 MIN_EFFECTIVE = 100
 
-_CONCENTRATION = 0.5
+
 _NODES, _MASSES = hermegauss(7)
 _MASSES = _MASSES / _MASSES.sum()
 _ROUNDS, _BATCH = 25, 250
@@ -25,7 +25,8 @@ _ROUNDS, _BATCH = 25, 250
 def prevalence_draws(weights: Array, rng: Generator) -> Array:
     """Draws of the population's shares, from each participant's support, shape (participants, architectures).
 
-    Gibbs sampling for a mixture with a Dirichlet(1/2) prior on the shares, in many short chains at once.
+    Gibbs sampling for a mixture, in many short chains at once. The Dirichlet prior has the weight of one
+    person.
     """
     chains, steps, (_, count) = 50, 80, weights.shape
     shares = np.tile(weights.mean(axis=0), (chains, 1))
@@ -33,13 +34,13 @@ def prevalence_draws(weights: Array, rng: Generator) -> Array:
     for _ in range(steps):
         cumulative = np.cumsum(shares[:, None] * weights, axis=2)
         labels = (rng.random((*cumulative.shape[:2], 1)) * cumulative[..., -1:] > cumulative).sum(axis=2)
-        gammas = rng.gamma(_CONCENTRATION + (labels[..., None] == np.arange(count)).sum(axis=1))
+        gammas = rng.gamma(1 / count + (labels[..., None] == np.arange(count)).sum(axis=1))
         shares = gammas / gammas.sum(axis=1, keepdims=True)
         kept.append(shares)
     return np.concatenate(kept[steps // 2 :])
 
 
-def usual_shares(weights: Array, prior_count: float = _CONCENTRATION) -> Array:
+def usual_shares(weights: Array, prior_count: float = 0.5) -> Array:
     """The shares that explain everyone's support best, by EM, with a `prior_count` of people in each."""
     shares = np.full(weights.shape[1], 1 / weights.shape[1])
     for _ in range(50):

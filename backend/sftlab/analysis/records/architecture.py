@@ -38,6 +38,9 @@ class NamingRule(BaseModel, frozen=True):
     own_odds: float = 20
     """The Bayes factor over parallel processing that coactivity needs from the double targets alone."""
 
+    least_dip: float = 0.005
+    """From the double targets alone, coactivity is named only if its fitted SIC goes this far below zero."""
+
     clear: float = 0.99
     """The level at which the SIC, the MIC or some of the cells clearly speak against the best model."""
 

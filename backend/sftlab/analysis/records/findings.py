@@ -13,6 +13,7 @@ from sftlab.analysis.records.architecture import (
     NamingRule,
 )
 from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.study import Subgroup
 from sftlab.analysis.remarks import Remark
 from sftlab.core.architectures import Candidate
 from sftlab.core.cells import Rule
@@ -139,12 +140,14 @@ class Prevalence(BaseModel):
 
 
 class GroupFinding(BaseModel):
-    """One condition. If it is `mixed`, its people differ, and `architecture` names none.
+    """One condition, or a `subgroup` in it. If it is `mixed`, its people differ, and no architecture is
+    named.
 
     `capacity_verdict` is None where it depends on a task that was not declared.
     """
 
     condition: str
+    subgroup: Subgroup = Subgroup()
     participants: int
     capacity: Population | None = None
     mic: Population | None = None
@@ -152,6 +155,12 @@ class GroupFinding(BaseModel):
     mixed: bool = False
     architecture: ArchitectureVerdict | None = None
     capacity_verdict: Capacity | None = None
+
+    @property
+    def probability(self) -> float | None:
+        """Of the architecture that is named."""
+        named = self.architecture and self.architecture.named
+        return self.architecture.weights.get(named) if self.architecture and named else None
 
 
 class ConditionContrast(BaseModel):
@@ -182,7 +191,18 @@ class Findings(BaseModel):
     method: dict[str, str] = {}
     participants: list[Finding]
     groups: list[GroupFinding] = []
+    subgroups: list[GroupFinding] = []
     contrasts: list[ConditionContrast] = []
+
+    @property
+    def populations(self) -> list[GroupFinding]:
+        """Each condition's subgroups, and then everyone in it."""
+        return [
+            each
+            for group in self.groups
+            for each in (*self.subgroups, group)
+            if each.condition == group.condition
+        ]
 
 
 def by_condition[AnyFinding: Finding](findings: Iterable[AnyFinding]) -> dict[str, list[AnyFinding]]:

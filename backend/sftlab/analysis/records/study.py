@@ -74,6 +74,15 @@ class Means(_Record):
     comparisons: list[Comparison] = []
 
 
+class SubgroupMeans(_Record):
+    """The planned comparisons among the people at one level. They have no analysis of variance of their
+    own."""
+
+    condition: str
+    subgroup: Subgroup
+    means: dict[Outcome, Means]
+
+
 class RaceParticipant(_Record):
     """`excess` is F of the redundant targets less Miller's bound at each of the early quantiles.
 
@@ -181,6 +190,7 @@ class Study(_Record):
     """It may be empty in a stored result, until a participant table is added."""
 
     means: dict[str, dict[Outcome, Means]] = {}
+    subgroup_means: list[SubgroupMeans] = []
     race_participants: list[RaceParticipant] = []
     race: list[RaceGroup] = []
     models: list[GroupModel] = []

@@ -21,6 +21,9 @@ MIXED = (0.2, 0.8)
 Nearer to an end it would not be another architecture, but a way to mend a pure one's tails.
 """
 
+_FAR = 30
+"""A fall in log likelihood beyond which the normal approximation is checked."""
+
 
 def _share(fit: Fit) -> tuple[float, float, float]:
     """The likelihood of a mixture's share as a normal's mean and SD, and its log integral over the prior."""
@@ -48,6 +51,21 @@ def share_quantiles(fit: Fit, shares: Array) -> Array:
     ).clip(0, 1)
 
 
+def _overstated(fit: Fit, mean: float, sd: float) -> float:
+    """By how much the normal overstates the likelihood's fall from a share outside `MIXED` to its edge.
+
+    At 0 or 1 a bin can have next to no chance, which gives the likelihood a curvature that it soon loses.
+    """
+    edge, likelihood = np.clip(mean, *MIXED), fit.likelihood
+    if (fall := ((mean - edge) / sd) ** 2 / 2) < _FAR:
+        return 0
+    there = np.where(np.array(likelihood.terms.names) == "parallel", edge, fit.point)
+    at_mode, at_edge = likelihood.counts.log_likelihood(
+        np.array([fit.chances, *likelihood.chances(there[None])])
+    )
+    return max(fall - max(at_mode - at_edge, _FAR), 0)
+
+
 def log_evidence(fit: Fit) -> float:
     terms = fit.likelihood.terms
     options, eye = sorted(set(terms.options) - {""}), np.eye(len(terms.sd))
@@ -61,4 +79,5 @@ def log_evidence(fit: Fit) -> float:
     if fit.model.kind == "mixture":
         mean, sd, under_prior = _share(fit)
         found += _log_mass(*(np.array(MIXED) - mean) / sd) - np.log(np.ptp(MIXED)) - under_prior
+        found += _overstated(fit, mean, sd)
     return float(found)

@@ -1,6 +1,7 @@
 """The chances of a participant's counts under one process model, and their slopes."""
 
 from collections.abc import Iterator
+from copy import copy
 
 import numpy as np
 from scipy.special import expit
@@ -47,6 +48,12 @@ class Likelihood:
         self._outcomes = model.outcomes(counts.cells)[:, :, None]
         self._responses = model.responses(counts.cells)
         self._guessing = np.flatnonzero([True, *(name in guesses.PREDICTORS for name in self.terms.names)])
+
+    def up_to(self, end: float) -> Likelihood:
+        """The same, for times as late as this."""
+        longer = copy(self)
+        longer.grid = reaching(end, self.family.growth)
+        return longer
 
     def _routes(self, values: Values) -> Array:
         """The chance of each of `_decisions`, shape (N, cells, routes)."""

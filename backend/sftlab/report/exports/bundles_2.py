@@ -161,7 +161,7 @@ def _method(record: Record, dataset: Dataset) -> dict[str, str]:
         passages["architecture"] = f"{_INFLUENCE} {_FIRST_RULE if first else _second_rule(people)}"
     if any(group.get("architecture") for group in findings["groups"]):
         passages["group architecture"] = _GROUP_RULE
-    passages["guesses in choice"] = ""
+    passages |= {"guesses in choice": "", "prevalence": "Dirichlet(1/2)"}
     if first:
         passages["unlimited"] = "95% interval"
     return passages

@@ -99,15 +99,26 @@ def participants(result: Result) -> pd.DataFrame:
     return table
 
 
-def _group_row(group: GroupFinding) -> tuple[object, ...]:
+_OF_GROUP = ["condition", "architecture", "compatible", "capacity", "participants", "probability"]
+
+
+def _group_row(group: GroupFinding, result: Result) -> tuple[object, ...]:
     found = group.architecture
     compatible = found and ("mixed" if group.mixed else "|".join(found.compatible))
-    return group.condition, found and found.named, compatible, group.capacity_verdict, group.participants
+    verdicts = found and found.named, compatible, group.capacity_verdict
+    return group.condition, *verdicts, group.participants, group.probability if result.findings.rule else None
 
 
 def groups(result: Result) -> pd.DataFrame:
-    columns = ["condition", "architecture", "compatible", "capacity", "participants"]
-    return pd.DataFrame(map(_group_row, result.findings.groups), columns=columns)
+    return pd.DataFrame((_group_row(each, result) for each in result.findings.groups), columns=_OF_GROUP)
+
+
+def subgroups(result: Result) -> pd.DataFrame:
+    rows = (
+        (*_group_row(each, result), each.subgroup.factor, each.subgroup.level)
+        for each in result.findings.subgroups
+    )
+    return pd.DataFrame(rows, columns=[*_OF_GROUP, *Subgroup.model_fields])
 
 
 def classical(tests: Classical) -> pd.DataFrame:
@@ -238,6 +249,7 @@ FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
     "classical_group": lambda result: classical_group(result.classical),
     "classical_summary": lambda result: classical_summary(result.classical),
     "groups": groups,
+    "subgroups": subgroups,
     "models": partial(_whole, processes.models),
     "parameters": partial(_whole, processes.parameters),
     "effects": effects,
@@ -255,6 +267,7 @@ def names(result: Result) -> list[str]:
         "effects": any(model.effects for model in result.study.models),
         "race_model": result.study.race_participants,
         "groups": result.findings.groups,
+        "subgroups": result.findings.subgroups,
         "models": modelled,
         "parameters": modelled,
     }

@@ -1,5 +1,9 @@
 """How a figure of the group divides its participants."""
 
+from collections import Counter
+from collections.abc import Mapping
+
+from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.data.conditions import natural
@@ -19,10 +23,22 @@ def factors(result: Result) -> list[str]:
     return list(dict.fromkeys([*result.dataset.people.factors, *varying]))
 
 
+def offered(result: Result) -> list[str]:
+    """Those at one of whose levels there are enough people for a population's curve."""
+    dataset = result.dataset
+
+    def most(levels: Mapping[str, str]) -> int:
+        known = ((key.condition, levels[key.subject]) for key in dataset.groups if key.subject in levels)
+        return max(Counter(known).values(), default=0)
+
+    small = {name for name, own in dataset.people.factors.items() if most(own) < MIN_PARTICIPANTS}
+    return [name for name in factors(result) if name not in small]
+
+
 def split(result: Result, view: View) -> Split:
     """A panel for each condition, or if the factor is one of theirs, for each level of the others."""
     dataset, known = result.dataset, factors(result)
-    if (by := view.by or next(iter(known), NONE)) not in (*known, NONE):
+    if (by := view.by or next(iter(offered(result)), NONE)) not in (*known, NONE):
         raise InputError(f"This analysis has no factor {by!r}. Choose from {', '.join([*known, NONE])}.")
     found: Split = {}
     between = dataset.people.factors.get(by)

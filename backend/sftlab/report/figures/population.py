@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sftlab.analysis.group.curves import EXCESS, population_curves
 from sftlab.analysis.records.curve import Curve
+from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.report.drawing.figure import (
@@ -46,6 +47,7 @@ def figure(name: str, result: Result, view: View) -> Figure:
     """A function of each cell gets a panel for each level, and any other a line for each, if they are few."""
     (title, y_title, baseline), split = CURVES[name], levels.split(result, view)
     order = list(dict.fromkeys(level for own in split.values() for level in own))
+    few = [heading for heading, keys in levels.apart(split).items() if len(keys) < MIN_PARTICIPANTS]
     if baseline is None or (len(order) > _MOST_BANDS and view.band != "none"):
         split = {heading: {"": keys} for heading, keys in levels.apart(split).items()}
     panels = []
@@ -79,7 +81,7 @@ def figure(name: str, result: Result, view: View) -> Figure:
     caption = (
         f"The mean over participants{band}. Each is read at the quantiles of their own RTs, and drawn at the "
         "mean of those times."
-    )
+    ) + f" There are too few people to draw {'; '.join(few)}." * bool(few)
     return Figure(
         title,
         with_common_y(panels) if len(order) <= _MOST_BANDS else with_common_x(with_common_y(panels)),

@@ -5,7 +5,7 @@ from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.views import extremes
 from sftlab.core.architectures import CANDIDATES
 from sftlab.core.keys import Key
-from sftlab.report.tables.scope import Scope, is_papers
+from sftlab.report.tables.scope import Scope, is_papers, whose
 from sftlab.report.tables.table import CRI, Table, estimates, numbers, text
 from sftlab.report.text import guides, labels
 from sftlab.report.text import notation as w
@@ -105,9 +105,9 @@ def no_side(scope: Scope) -> Table | None:
 
 
 def prevalence(scope: Scope) -> Table | None:
-    rows = [(group.condition, each) for group in scope.groups for each in group.prevalence]
+    rows = [(group, each) for group in scope.groups for each in group.prevalence]
     columns = [
-        text("Condition", "condition", (condition for condition, _ in rows)),
+        *whose([group for group, _ in rows]),
         text("Architecture", "architecture", (w.CANDIDATES[each.architecture] for _, each in rows)),
         *estimates("Share", "share", (each.share for _, each in rows)),
         numbers("Conclusive *n*", "conclusive", (each.conclusive for _, each in rows), 0),

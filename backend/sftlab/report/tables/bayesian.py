@@ -9,7 +9,7 @@ from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.findings import Correlation
 from sftlab.analysis.views.waic import model_waic
 from sftlab.data.conditions import natural
-from sftlab.report.tables.scope import Scope, is_papers
+from sftlab.report.tables.scope import Scope, is_papers, whose
 from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, intervals, numbers, text
 from sftlab.report.text import guides, labels, sentences
 from sftlab.report.text import notation as w
@@ -90,7 +90,7 @@ def _measure(
 def groups(scope: Scope) -> Table | None:
     found = [group for group in scope.groups if group.architecture or group.capacity_verdict]
     columns = [
-        text("Condition", "condition", (group.condition for group in found)),
+        *whose(found),
         numbers("*n*", "participants", (group.participants for group in found), 0),
         text(
             "Architecture",
@@ -100,13 +100,7 @@ def groups(scope: Scope) -> Table | None:
         numbers(
             "*P*",
             "probability",
-            (
-                scope.result.findings.rule
-                and (own := group.architecture)
-                and own.named
-                and own.weights[own.named]
-                for group in found
-            ),
+            (scope.result.findings.rule and group.probability for group in found),
             w.probability,
         ),
         text("Capacity", "capacity", (group.capacity_verdict for group in found)),
@@ -117,19 +111,19 @@ def groups(scope: Scope) -> Table | None:
 
 def population(scope: Scope) -> Table | None:
     rows = [
-        (group.condition, is_mic, found)
+        (group, is_mic, found)
         for group in scope.groups
         for is_mic, found in ((False, group.capacity), (True, group.mic))
         if found
     ]
     if not rows:
         return None
-    conditions, is_mic, found = map(list, zip(*rows, strict=True))
+    owners, is_mic, found = map(list, zip(*rows, strict=True))
     new = [
         intervals("New participant", "new", (f.new_participant for f in found), d) for d in (2, scope.digits)
     ]
     columns = [
-        text("Condition", "condition", conditions),
+        *whose(owners),
         text("Measure", "measure", (f"MIC ({scope.unit})" if mic else "Average C" for mic in is_mic)),
         numbers("*n*", "participants", (each.participants for each in found), 0),
         *_measure(scope, "Mean", "mean", [each.mean for each in found], is_mic),

@@ -7,11 +7,11 @@ import numpy as np
 from sftlab.analysis.group.means import cell_means, usual_cells
 from sftlab.analysis.participant.comparisons import OUTCOMES, trade_offs
 from sftlab.analysis.population.layout import subgroups
-from sftlab.analysis.records.study import Means, Outcome, TermTest
+from sftlab.analysis.records.study import Means, Outcome, Subgroup, SubgroupMeans, TermTest
 from sftlab.analysis.views.means import means_of
 from sftlab.core.cells import label
 from sftlab.core.keys import Key
-from sftlab.report.tables.scope import Scope
+from sftlab.report.tables.scope import Scope, whose
 from sftlab.report.tables.table import Table, TableColumn, numbers, text
 from sftlab.report.text import means as words
 from sftlab.report.text import notation as w
@@ -71,7 +71,7 @@ def _anova[Owner: Key | str](
     ]
 
 
-def _comparisons[Owner: Key | str](
+def _comparisons[Owner: Key | int](
     found: Mapping[Owner, Mapping[Outcome, Means]], scope: Scope
 ) -> tuple[list[Owner], list[TableColumn]]:
     rows = [
@@ -140,11 +140,20 @@ def comparisons(scope: Scope) -> Table | None:
 
 
 def comparisons_group(scope: Scope) -> Table | None:
-    names, columns = _comparisons(_of_groups(scope), scope)
-    columns.insert(0, text("Condition", "condition", names))
+    found = [
+        each
+        for name, own in _of_groups(scope).items()
+        for each in (
+            *scope.result.study.subgroup_means,
+            SubgroupMeans(condition=name, subgroup=Subgroup(), means=own),
+        )
+        if each.condition == name
+    ]
+    places, columns = _comparisons({i: each.means for i, each in enumerate(found)}, scope)
+    columns[:0] = whose([found[i] for i in places])
     return (
         Table("Planned Comparisons Between Cells", columns, _comparisons_note("Paired", scope))
-        if names
+        if places
         else None
     )
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sftlab.analysis.records.study import RaceGroup, RaceParticipant
-from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers, text
+from sftlab.report.tables.scope import Scope, whose
+from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers
 from sftlab.report.text import notation as w
 from sftlab.report.text.race import EARLY
 from sftlab.report.text.remarks import said
@@ -30,17 +30,19 @@ def _note(scope: Scope) -> str:
 
 def group(scope: Scope) -> Table | None:
     rows = [row for row in scope.result.study.race if row.condition in scope.conditions]
-    columns = [text("Condition", "condition", (row.condition for row in rows))]
-    if any(row.subgroup.factor for row in rows):
-        columns.append(text("Group", "group", (w.subgroup(row.subgroup) for row in rows)))
-    columns += [
+    tests = [row if row.least_p < scope.levels.alpha else None for row in rows]
+    columns = [
+        *whose(rows),
         numbers("*n*", "participants", (row.participants for row in rows), 0),
-        numbers("*t*max", "tmax", (row.tmax for row in rows)),
-        numbers("*p*", "p_value", (row.p_value for row in rows), w.p_value),
+        numbers("*t*max", "tmax", (each and each.tmax for each in tests)),
+        numbers("*p*", "p_value", (each and each.p_value for each in tests), w.p_value),
     ]
     note = f"One-sided permutation tests at {EARLY} of each participant's RTs."
+    note += " A group with no test is too small for one." * (not all(tests))
     if any(row.p_corrected != row.p_value for row in rows):
-        columns.append(numbers("Corrected *p*", "p_corrected", (row.p_corrected for row in rows), w.p_value))
+        columns.append(
+            numbers("Corrected *p*", "p_corrected", (each and each.p_corrected for each in tests), w.p_value)
+        )
         note += " The correction is Holm's, over the parts of a condition."
     if any(row.excess for row in rows):
         columns += [

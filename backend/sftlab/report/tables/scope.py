@@ -1,5 +1,6 @@
 """The participants that a table covers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,11 @@ import pandas as pd
 
 from sftlab.analysis.records.classical import Classical, Levels, ParticipantTests
 from sftlab.analysis.records.findings import Finding, GroupFinding
+from sftlab.analysis.records.study import RaceGroup, SubgroupMeans
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.models.hazard.registry import MODELS
+from sftlab.report.tables.table import TableColumn, text
 from sftlab.report.text import guides
 from sftlab.report.text import notation as w
 
@@ -17,6 +20,15 @@ from sftlab.report.text import notation as w
 def is_papers(result: Result) -> bool:
     """Whether the model is that of Houpt et al. (2016), whose own summaries are then given too."""
     return bool(result.posterior and MODELS[result.posterior.model].reports_waic)
+
+
+def whose(rows: Sequence[GroupFinding | RaceGroup | SubgroupMeans]) -> list[TableColumn]:
+    """The condition of each row, and its subgroup if any row has one."""
+    columns = [
+        text("Condition", "condition", (row.condition for row in rows)),
+        text("Group", "group", (w.subgroup(row.subgroup) for row in rows)),
+    ]
+    return columns[: 1 + any(row.subgroup.factor for row in rows)]
 
 
 @dataclass(frozen=True)
@@ -53,7 +65,7 @@ class Scope:
 
     @property
     def groups(self) -> list[GroupFinding]:
-        return [group for group in self.result.findings.groups if group.condition in self.conditions]
+        return [group for group in self.result.findings.populations if group.condition in self.conditions]
 
     @property
     def classical(self) -> Classical:

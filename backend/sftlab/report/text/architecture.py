@@ -30,6 +30,7 @@ _OBJECTIONS = {
     "misfit": "no model fits the data",
     "against_mic": "the MIC contradicts the most probable model",
     "against_sic": "the SIC contradicts the most probable model",
+    "no_dip": "the coactive model leads, but without the negative part of its SIC",
     "cells_disagree": "the cells with two targets and the others disagree",
 }
 _AT_ODDS = "responding at the first target, which is at odds with the AND rule"
@@ -185,9 +186,7 @@ def of_participant(found: ArchitectureFinding, unit: str) -> Statement:
 def _group_verdict(group: GroupFinding, found: ArchitectureVerdict, modelled: bool) -> list[str]:
     if group.mixed:
         return ["The group's architecture is mixed: no single one holds for all its people."]
-    chance = (
-        f"Its probability is {w.probability(found.weights[found.named])}." if modelled and found.named else ""
-    )
+    chance = f"Its probability is {w.probability(group.probability)}." * bool(modelled and found.named)
     return [_answer(found, "The group's architecture"), chance]
 
 

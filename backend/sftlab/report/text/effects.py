@@ -129,6 +129,16 @@ def _one_way(model: GroupModel, result: Result) -> Iterator[str]:
         )
 
 
+def _shares(model: GroupModel, term: Term) -> str:
+    """A prevalence at each level of a term, which says more to a reader than log odds do."""
+    own = [each for each in model.marginals if set(each.levels) == set(term)]
+    return "; ".join(
+        f"{', '.join(each.levels.values())}: {w.estimate(each.estimate)}"
+        for each in own
+        if model.measure.startswith(PREVALENCE)
+    )
+
+
 def _said(model: GroupModel, result: Result) -> Iterator[str]:
     alpha, name = result.options.alpha, title(model)
     tests = {frozenset(each.term): each.test for each in model.anova.terms} if model.anova else {}
@@ -137,7 +147,8 @@ def _said(model: GroupModel, result: Result) -> Iterator[str]:
         sizes = "; ".join(map(str, ways[term])) if term in ways else _sizes(model.effects, term)
         test = tests.get(frozenset(term)) if model.effects or not sizes else None
         classical = f"{'; classically,' if sizes else ','} {w.f_test(test)}" if test else ""
-        size = f" ({_scale(model, result)}{sizes})" * bool(sizes)
+        size = _shares(model, term) or (sizes and _scale(model, result) + sizes)
+        size = size and f" ({size})"
         yield f"{w.capital(name)} depended on {w.term(term)}{size}{classical}."
     yield from _one_way(model, result)
     if others := [w.term(term) for term in _terms(model) if term not in (*clear, *unsettled)]:

@@ -45,6 +45,13 @@ class Statement:
     def __str__(self) -> str:
         return f"{self.answer} {self.evidence}".strip()
 
+    @property
+    def alone(self) -> str:
+        """The answer, for a place with no heading to say what it is about."""
+        return (
+            self.answer if self.label.casefold() in self.answer.casefold() else f"{self.label}. {self.answer}"
+        )
+
 
 def _remaining(names: Sequence[Candidate]) -> VerdictLabel:
     listed = ", ".join(w.CANDIDATES[name] for name in names)

@@ -1,10 +1,10 @@
 """Mean RT and accuracy in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from sftlab.analysis.participant.comparisons import CELL, CHANNELS, SESSION, trade_offs
 from sftlab.analysis.records.findings import Finding
-from sftlab.analysis.records.study import Anova, Means, Outcome
+from sftlab.analysis.records.study import Anova, Means, Outcome, SubgroupMeans
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.means import means_of
 from sftlab.core.cells import label
@@ -43,25 +43,38 @@ def _trade_off(found: Mapping[Outcome, Means], alpha: float) -> str:
     return "No planned comparison showed a cell to be both faster and less accurate than another."
 
 
-def _comparisons(found: Means, alpha: float) -> str:
-    faster = [
+def _faster(found: Means, alpha: float) -> str:
+    if not found.comparisons:
+        return ""
+    faster = w.listing(
         " than ".join(
             map(label, (each.first, each.second) if each.difference < 0 else (each.second, each.first))
         )
         for each in found.comparisons
         if each.p_value < alpha
-    ]
-    if not faster:
-        return "No planned comparison of mean RT was significant." * bool(found.comparisons)
-    return f"In planned comparisons, responses were significantly faster in {w.listing(faster)}."
+    )
+    return (
+        f"responses were significantly faster in {faster}" if faster else "no mean RTs differed significantly"
+    )
 
 
-def described(found: Mapping[Outcome, Means], alpha: float) -> str:
+def _comparisons(found: Means, alpha: float, levels: Sequence[SubgroupMeans] = ()) -> str:
+    """Those of the `levels` stand in place of everyone's, in which opposite effects would cancel."""
+    whom: dict[str, list[str]] = {}
+    for each in levels:
+        whom.setdefault(_faster(each.means["rt"], alpha), []).append(w.subgroup(each.subgroup))
+    said = {text: f" for {w.listing(own)}" for text, own in whom.items() if text} or {
+        _faster(found, alpha): ""
+    }
+    return " ".join(f"In planned comparisons{own}, {text}." for text, own in said.items() if text)
+
+
+def described(found: Mapping[Outcome, Means], alpha: float, levels: Sequence[SubgroupMeans] = ()) -> str:
     rt, accuracy = (
         list(_anova(title, table, alpha)) if (table := found[name].anova) else []
         for name, title in OUTCOMES.items()
     )
-    parts = [*rt, _comparisons(found["rt"], alpha), *accuracy, _trade_off(found, alpha)]
+    parts = [*rt, _comparisons(found["rt"], alpha, levels), *accuracy, _trade_off(found, alpha)]
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
@@ -92,7 +105,8 @@ def results(result: Result, people: list[Finding], brief: bool) -> str:
         if not result.is_large and each.accuracy < 1 and trade_offs(means_of(result, *each.key), alpha)
     ]
     individuals = f" Taken one by one, {sentences.names(traded)} traded speed for accuracy." * bool(traded)
-    return (str(statement(found, alpha)) if brief else described(found, alpha)) + individuals
+    levels = [each for each in result.study.subgroup_means if each.condition == people[0].condition]
+    return (str(statement(found, alpha)) if brief else described(found, alpha, levels)) + individuals
 
 
 def method(result: Result) -> Iterator[str]:

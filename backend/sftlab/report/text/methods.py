@@ -114,11 +114,13 @@ def _framework(result: Result) -> Iterator[str]:
 
 def _further(result: Result) -> Iterator[str]:
     findings = result.findings
-    yield from rules.populations(findings.groups)
+    yield from rules.populations(findings.groups, findings.method.get("prevalence"))
     if any(group.architecture for group in findings.groups):
         yield naming_rule.of_groups(findings.rule) if findings.rule else findings.method["group architecture"]
     if any(group.capacity_verdict for group in findings.groups):
         yield rules.GROUP_CAPACITY
+    if any(group.architecture or group.capacity_verdict for group in findings.subgroups):
+        yield "The people at each level of the participant table were also judged as a group of their own."
     if scales := sorted({refit.prior_scale for found in findings.participants for refit in found.refits}):
         yield (
             f"We refitted the model with priors {w.listing(f'{scale:g}' for scale in scales)} times as wide."

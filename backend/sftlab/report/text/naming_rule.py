@@ -45,6 +45,8 @@ def _models(rule: NamingRule, further: bool) -> Iterator[str]:
             f"{rule.other_cells:g}. Coactivity was told from parallel channels that interact only if the "
             f"double targets alone favoured it {rule.own_odds:g} to 1."
         )
+    else:
+        yield f"Coactivity was named only if its fitted SIC fell at least {rule.least_dip:g} below zero."
 
 
 def of_participants(rule: NamingRule, people: Sequence[ProcessVerdict], accumulator: Accumulator) -> str:
@@ -69,7 +71,9 @@ def of_groups(rule: NamingRule) -> str:
         "A group's architecture was judged on the product of its participants' likelihoods and prior "
         f"weights, with the weight of at most {rule.most_people} people, and allowing for "
         f"{rule.outliers:.0%} of outliers. It was named at a probability of {w.share(rule.group_named)}, "
-        "unless people who differ explained the data as much better. The group was called mixed if they did "
+        "unless a split in which it held for under "
+        f"{rule.named:.0%} of people explained the data as much better. The group was called mixed if they "
+        f"did "
         f"so at the {w.share(rule.clear)} level, and over {rule.outliers:.0%} of its people were themselves "
         "named as other architectures than the commonest."
     )

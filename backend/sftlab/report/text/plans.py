@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from sftlab.planning.groups import NEGLIGIBLE, true_effects
 from sftlab.planning.plans import (
     QUESTIONS,
     VERDICTS,
@@ -11,9 +10,10 @@ from sftlab.planning.plans import (
     Plan,
     PlanRow,
     Question,
-    Rate,
     Verdict,
 )
+from sftlab.planning.rates import Rate
+from sftlab.planning.scoring import MAJORITY, NEGLIGIBLE, true_effects
 from sftlab.report.text import notation as w
 from sftlab.report.text.remarks import said
 
@@ -26,6 +26,7 @@ TITLES: dict[Question, str] = {
     "race": "Race-model test",
     "capacity_effect": "Difference in capacity",
     "mic_effect": "Difference in the MIC",
+    "race_effect": "Difference in the excess over Miller's bound",
 }
 
 _SUCCESS: dict[Question, str] = {
@@ -34,21 +35,23 @@ _SUCCESS: dict[Question, str] = {
     "race": "the test finds the violation of the race model",
     "capacity_effect": "the difference in capacity is found",
     "mic_effect": "the difference in the MIC is found",
+    "race_effect": "the difference in the excess is found",
 }
 
 _CAVEATS: dict[Caveat, str] = {
     "first_condition": "The pilot has several conditions and none was chosen, so the first was used.",
-    "four_cells_alone": "The pilot's task or its other cells speak against the chosen architecture. Where "
-    "they do, architecture was judged from the four cells with both targets alone.",
+    "all_groups": "The pilot has groups and none was chosen, so the plan is for a sample that mixes them as "
+    "the pilot did.",
+    "no_race": "The race-model test is not planned: the pilot says nothing about it at another capacity.",
     "open_task": "The pilot declares no task, and some of its capacity verdicts depend on which it was. More "
     "trials will not settle those. Declare the task, analyse the pilot again, and plan from that.",
-    "small_pilot": "The pilot has few participants, so it says little about how people differ. The figures "
-    "for groups may be far too hopeful.",
+    "small_pilot": "The pilot has few participants, so it says little about how people differ. Go by the "
+    "lower ends of the intervals.",
     "all_alike": "The simulated people are all alike, which real ones are not, so the figures for groups are "
     "too hopeful. Say how much capacity varies between people, or plan from a pilot.",
     "same_effect": "Everyone's capacity changes by the same factor between the conditions. If real people's "
     "effects differ, more participants are needed.",
-    "no_effect": "The two conditions have no measure in common, so no difference between them was planned.",
+    "no_effect": "The two have no measure in common, so no difference between them was planned.",
 }
 
 
@@ -76,9 +79,10 @@ def _source(plan: Plan) -> Iterator[str]:
     """Who the simulated people are like."""
     if pilot := plan.pilot:
         name = f" “{pilot.name}”" if pilot.name else ""
+        group = f", group “{plan.request.group}”" * bool(plan.request.group)
         yield (
             f"The simulated people are like those of the pilot{name} in condition "
-            f"“{plan.request.condition}”: {w.counted(pilot.participants, 'participant')} with "
+            f"“{plan.request.condition}”{group}: {w.counted(pilot.participants, 'participant')} with "
             f"{w.count(pilot.trials)} trials a cell, {percent(pilot.accuracy)}% correct."
         )
         got = [f"{n} on {verdict}" for verdict, n in pilot.conclusive.items() if verdict in verdicts(plan)]
@@ -106,9 +110,21 @@ def _truth(plan: Plan) -> Iterator[str]:
             f"“{plan.true_capacity}”."
         )
         return
+    if plan.populations > 1:
+        yield (
+            f"They come from {plan.populations} populations that the pilot leaves open, and a verdict is "
+            f"right if it "
+            "is true in the population that it was made for. Over these, the truth is as follows."
+        )
     if plan.pilot and true.architectures:
-        shares = [f"{w.CANDIDATES[name]} in {percent(share)}%" for name, share in true.architectures.items()]
+        shares = [
+            f"{w.CANDIDATES[name]} in {percent(share)}%"
+            for name, share in true.architectures.items()
+            if share > 0.005
+        ]
         yield f"The true architecture is {w.listing(shares)} of them."
+        if plan.groups:
+            yield f"A group's is right if over {MAJORITY:.0%} follow it, and “mixed” if people differ."
         if (rest := 1 - sum(true.architectures.values())) > 0.005:
             yield (
                 f"The other {percent(rest)}% are like participants for whom the pilot left no architecture "
@@ -120,15 +136,21 @@ def _truth(plan: Plan) -> Iterator[str]:
     if found := plan.difference:
         name = plan.request.second_condition
         other = "the second condition" if name is None else f"condition “{name}”"
-        yield (
-            f"Each person also takes part in {other}."
-            if found.within
-            else f"As many others take part in {other}."
-        )
+        if plan.request.second_group:
+            yield f"As many others are like those of group “{plan.request.second_group}”."
+        else:
+            yield (
+                f"Each person also takes part in {other}."
+                if found.within
+                else f"As many others take part in {other}."
+            )
         if found.capacity:
             yield f"Capacity in the first is {w.number(found.capacity)} times that in the second."
         if found.mic is not None:
             yield f"The MIC in the first, less that in the second, is {w.count(found.mic)} ms."
+        if found.excess is not None:
+            excess = w.number(found.excess, 3)
+            yield f"The excess over Miller's bound in the first, less that in the second, is {excess}."
 
 
 def subject(plan: Plan) -> str:
@@ -136,7 +158,7 @@ def subject(plan: Plan) -> str:
 
 
 def _share(rate: Rate, of: str) -> str:
-    return f"{percent(rate.share)}% of {of} (simulation error {percent(rate.lower)}–{percent(rate.upper)}%)"
+    return f"{percent(rate.share)}% of {of} (95% interval {percent(rate.lower)}–{percent(rate.upper)}%)"
 
 
 def _misleads(rate: Rate) -> str:
@@ -172,7 +194,7 @@ def salience_answer(plan: Plan) -> str:
 def has_nothing_to_find(plan: Plan, question: Question) -> bool:
     if question == "race":
         return (plan.race_excess or 0) <= NEGLIGIBLE["race"]
-    return bool(plan.difference and true_effects(plan.difference).get(question) == 0)
+    return true_effects(plan.effects).get(question) == 0
 
 
 def group_answer(plan: Plan, question: Question) -> str:
@@ -182,7 +204,8 @@ def group_answer(plan: Plan, question: Question) -> str:
         lacking = "do not violate the race model" if question == "race" else "have no such difference"
         worst = max((row.outcome.wrong for row in rows), key=lambda rate: rate.share)
         return (
-            f"These people {lacking}, so there is nothing to find. It is found falsely in at most "
+            f"{'As far as the pilot shows, these' if plan.pilot else 'These'} people {lacking}, so there is "
+            f"nothing to find. It is found falsely in at most "
             f"{_share(worst, 'studies')}."
         )
     enough = [row for row in rows if row.outcome.right.share >= TARGET]
@@ -191,9 +214,10 @@ def group_answer(plan: Plan, question: Question) -> str:
     else:
         row = max(reversed(rows), key=lambda each: each.outcome.right.share)
     apart = question.endswith("_effect") and plan.difference and not plan.difference.within
+    each = f" in each {'group' if plan.request.second_group else 'condition'}" * bool(apart)
     return (
         ("" if enough else f"No design tried reaches {percent(TARGET)}%. ")
-        + f"With {row.participants} participants{' in each condition' if apart else ''} and "
+        + f"With {row.participants} participants{each} and "
         f"{w.count(row.trials)} trials a cell, {_SUCCESS[question]} in "
         f"{_share(row.outcome.right, 'studies')}." + _misleads(row.outcome.wrong)
     )
@@ -209,9 +233,25 @@ def reading(plan: Plan) -> str:
         )
     return (
         "Trials are those run in each cell with both targets, errors included; the other cells keep the "
-        "pilot's proportions. The plan takes the pilot's average effects as true. If you chose the pilot "
-        "because its effect was large, the true one is probably smaller, so leave a margin."
+        "pilot's proportions. If you chose the pilot because its effect was large, the true one is probably "
+        "smaller, so leave a margin."
     )
+
+
+def intervals(plan: Plan) -> str:
+    """What they allow for."""
+    return "the simulation's error" + " and what the pilot leaves open" * (plan.populations > 1)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 45:
+        return "This plan should take under a minute."
+    time = (
+        w.counted(round(seconds / 60), "minute")
+        if seconds < 5400
+        else w.counted(round(seconds / 3600), "hour")
+    )
+    return f"This plan should take about {time}."
 
 
 def sentences(plan: Plan) -> list[str]:

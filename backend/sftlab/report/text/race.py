@@ -102,9 +102,10 @@ def _test(group: RaceGroup, result: Result, brief: bool) -> Iterator[str]:
     test = f"tmax = {w.number(group.tmax)}, {w.tested(group.p_value)}"
     if group.p_corrected != group.p_value:
         test += f", corrected {w.tested(group.p_corrected)}"
-    if group.least_p >= result.options.alpha:
-        found = "could not be shown to be violated by so few, whatever their data"
-    yield f"{whom} (n = {group.participants}), Miller's bound {found}, {test}."
+    said_of_it = (
+        f"{found}, {test}" if group.least_p < result.options.alpha else "cannot be tested in so few people"
+    )
+    yield f"{whom} (n = {group.participants}), Miller's bound {said_of_it}."
     if group.excess and not brief:
         yield (
             f"The posterior probability of a violation was {w.probability(group.probability)}, with an "

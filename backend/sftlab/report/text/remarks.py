@@ -89,6 +89,8 @@ _OBJECTIONS = {
     "predict.",
     "against_sic": "The most probable model is {best}, but the SIC clearly has a sign that it does not "
     "predict.",
+    "no_dip": "The most probable model is {best}, but it fits with an SIC that is never negative, as a "
+    "race's is.",
     "cells_disagree": "The cells with two targets are clearly for {best}, and the others clearly for "
     "{other}.",
 }

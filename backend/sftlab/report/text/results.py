@@ -139,10 +139,12 @@ def _significant(result: Result, people: People) -> Iterator[str]:
 def _architecture(result: Result, people: People) -> Iterator[str]:
     yield from _verdicts(result, people, "Architecture")
     yield from _unjudged(result, people, "the SIC", ["sic"])
-    for group in result.findings.groups:
+    for group in result.findings.subgroups or result.findings.groups:
+        whose = f" for {w.subgroup(group.subgroup)}" * bool(group.subgroup.factor)
         for each in group.prevalence if group.condition == people[0].condition else ():
             if each.share.median > 0.5:
-                yield f"The prevalence of {w.CANDIDATES[each.architecture]} is {w.estimate(each.share)}."
+                name = w.CANDIDATES[each.architecture]
+                yield f"The prevalence of {name}{whose} is {w.estimate(each.share)}."
     yield from _significant(result, people)
     yield from _group_test(result, people, MIC)
 
@@ -220,6 +222,7 @@ def _topics(result: Result) -> Iterator[Topic]:
                 else {}
             ),
             "no_side": "the “no” responses",
+            **({"groups": "the verdicts for each group"} if result.findings.subgroups else {}),
             "prevalence": "the prevalences",
             **pooled,
         },

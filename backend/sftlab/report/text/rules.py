@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sftlab.analysis.group.verdicts import DIFFER, MINORITY
 from sftlab.analysis.participant.verdicts import capacity
 from sftlab.analysis.records.findings import GroupFinding
+from sftlab.core.architectures import CANDIDATES
 from sftlab.core.support import POINTS
 from sftlab.report.text import notation as w
 
@@ -29,7 +30,8 @@ def capacity_rule(saliences: bool, near: str | None = None) -> str:
     )
 
 
-def populations(groups: list[GroupFinding]) -> Iterator[str]:
+def populations(groups: list[GroupFinding], prior: str | None = None) -> Iterator[str]:
+    """`prior` is that of the prevalences, if it is not today's."""
     measures = ["log capacity"] * any(each.capacity for each in groups)
     if measures := measures + ["the MIC"] * any(each.mic for each in groups):
         yield (
@@ -40,7 +42,7 @@ def populations(groups: list[GroupFinding]) -> Iterator[str]:
     if any(each.prevalence for each in groups):
         yield (
             "The prevalence of architectures was estimated from each participant's support with a "
-            "Dirichlet(1/2) prior."
+            f"{prior or f'Dirichlet(1/{len(CANDIDATES)})'} prior."
         )
 
 

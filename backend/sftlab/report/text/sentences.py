@@ -13,7 +13,7 @@ from sftlab.analysis.records.findings import (
     by_condition,
 )
 from sftlab.analysis.result import Result
-from sftlab.report.text import architecture, labels, remarks
+from sftlab.report.text import architecture, labels, remarks, subgroups
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement, Tone
 
@@ -172,11 +172,13 @@ def condition(result: Result, name: str, named: bool = False) -> list[Statement]
             replace(own[topic], label=topic.title()) for topic in ("architecture", "capacity") if topic in own
         ]
     group = next((group for group in result.findings.groups if group.condition == name), None)
-    said = []
+    levels, said = [each for each in result.findings.subgroups if each.condition == name], []
     if architectures := {found.subject: found.architecture for found in people if found.architecture}:
-        said.append(architecture.of_group(architectures, group, result.dataset.unit, named))
+        overall = architecture.of_group(architectures, group, result.dataset.unit, named)
+        said.append(subgroups.on_architecture(overall, levels, result.dataset.unit))
     if capacities := {found.subject: label.word for found in people if (label := labels.capacity(found))}:
-        said.append(_group_capacity(capacities, group, _capacity_factors(result, name), named))
+        overall = _group_capacity(capacities, group, _capacity_factors(result, name), named)
+        said.append(subgroups.on_capacity(overall, levels))
     return said
 
 
@@ -257,7 +259,7 @@ def summary(result: Result) -> list[str]:
     """The warnings, then each condition's findings."""
     lines = [f"Warning: {warning}" for warning in remarks.said(result.findings.cautions)]
     for name, people in by_condition(result.findings.participants).items():
-        lines += [f"{name}: {statement.answer}" for statement in condition(result, name)]
+        lines += [f"{name}: {statement.alone}" for statement in condition(result, name)]
         if warned := sum(bool(found.cautions) for found in people):
             lines.append(f"{name}: There are warnings for {w.counted(warned, 'participant')}.")
     return lines

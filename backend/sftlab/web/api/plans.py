@@ -5,7 +5,9 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
 
+from sftlab.planning.planner import duration
 from sftlab.planning.plans import Plan, PlanRequest
+from sftlab.report.text import plans as words
 from sftlab.report.text.plans import WordedPlan
 from sftlab.services import jobs, plans
 from sftlab.store.models import PlanJob
@@ -37,6 +39,12 @@ class PilotOut(BaseModel):
     id: str
     name: str
     conditions: list[str] = Field(description="Those that a study can be planned from.")
+    groups: list[str] = Field(description="The levels of its participant table.")
+
+
+class PlanDuration(BaseModel):
+    seconds: int
+    text: str
 
 
 def _own(plan_id: str, user: Member, db: Db) -> PlanJob:
@@ -72,8 +80,15 @@ def list_plans(request: Request, user: Member, db: Db, window: Paging) -> Paged[
 @router.get("/pilots")
 def list_pilots(user: Member, db: Db, window: Paging) -> Paged[PilotOut]:
     """Those of the newest finished analyses that can serve as a pilot."""
-    found = (PilotOut(id=each.id, name=each.name, conditions=own) for each, own in plans.pilots(db, user))
+    found = (PilotOut(id=each.id, name=each.name, **dict(own)) for each, own in plans.pilots(db, user))
     return Paged[PilotOut].of(found, window)
+
+
+@router.post("/duration")
+def plan_duration(body: PlanRequest, _: Member) -> PlanDuration:
+    """About how long this plan would take, once it has begun."""
+    seconds = duration(body)
+    return PlanDuration(seconds=round(seconds), text=words.duration(seconds))
 
 
 @router.get("/{plan_id}")

@@ -88,19 +88,30 @@ def _judged(verdict: ProcessVerdict, found: Comparison, observed: Observed) -> N
     )
 
 
-def judge_architecture(observed: Observed, rule: NamingRule, prior_scale: float = 1) -> ProcessVerdict | None:
-    """None without the four double-target cells. Nothing here is random."""
+def compared(
+    observed: Observed, rule: NamingRule, prior_scale: float = 1
+) -> tuple[ProcessVerdict | None, Comparison | None]:
+    """The verdict and its fitted models. Both need the four double-target cells. Nothing here is random."""
     if not set(SIC_CELLS) <= set(observed.to_fit):
-        return None
+        return None, None
     orderings = influence.orderings(observed, rule)
     verdict = ProcessVerdict(selective_influence=influence.overall(orderings), orderings=orderings)
     if not (found := Comparison.of(observed, "flexible", rule, prior_scale)):
-        return verdict.model_copy(update={"fits": False, "objections": [Plain(kind="no_variation")]})
+        return verdict.model_copy(update={"fits": False, "objections": [Plain(kind="no_variation")]}), None
     verdict.models = found.records(per_second=1, seed=0)
     if verdict.selective_influence != "violated":
         _judged(verdict, found, observed)
-    drawn = [found.best_of(architecture=name) for name in verdict.compatible[:_MOST_DRAWN]] or [found.leading]
-    verdict.predictions = [found.prediction(place, observed) for place in drawn]
+    return verdict, found
+
+
+def judge_architecture(observed: Observed, rule: NamingRule, prior_scale: float = 1) -> ProcessVerdict | None:
+    """With what its leading models predict."""
+    verdict, found = compared(observed, rule, prior_scale)
+    if verdict and found:
+        drawn = [found.best_of(architecture=name) for name in verdict.compatible[:_MOST_DRAWN]] or [
+            found.leading
+        ]
+        verdict.predictions = [found.prediction(place, observed) for place in drawn]
     return verdict
 
 

@@ -1,6 +1,6 @@
 """One participant's findings in one condition, with what weakens them and what could not be computed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sftlab.analysis.observed import Fitted, Kept, Observed
@@ -8,7 +8,7 @@ from sftlab.analysis.participant.verdicts import bounds
 from sftlab.analysis.participant.verdicts.capacity import judge_capacity
 from sftlab.analysis.participant.verdicts.contrast import with_contrasts
 from sftlab.analysis.records.architecture import ProcessVerdict
-from sftlab.analysis.records.findings import Finding, Refit, nearest_to_unlimited
+from sftlab.analysis.records.findings import CapacityFinding, Finding, Refit, nearest_to_unlimited
 from sftlab.analysis.remarks import (
     AboutCells,
     Confounded,
@@ -23,6 +23,7 @@ from sftlab.analysis.remarks import (
 from sftlab.core.cells import Sample, label
 from sftlab.core.keys import Key
 from sftlab.core.requirements import Gap, factorial_pairs, gaps
+from sftlab.core.tasks import Task
 
 LOW_ACCURACY = 0.9
 FEW_TRIALS = 40
@@ -71,21 +72,25 @@ def _cautions(observed: Observed) -> Iterator[Remark]:
         yield Plain(kind="errors_censored")
 
 
-def _capacity(observed: Observed, fitted: Fitted) -> dict[str, Any]:
-    """The fields of a finding that are about capacity."""
-    found = [
+def capacities(observed: Observed, fitted: Fitted) -> list[CapacityFinding | None]:
+    """Under each task that is possible."""
+    return [
         judge_capacity(
             reading, observed.drawn(reading, fitted), function, observed.drift.left if observed.drift else 0
         )
         for function in observed.capacities
         for reading in observed.readings(function)[: 1 if observed.is_errorless else None]
     ]
+
+
+def on_capacity(found: Sequence[CapacityFinding | None], tasks: list[Task]) -> dict[str, Any]:
+    """The fields of a finding that are about capacity."""
     judged = [each for each in found if each]
     if len(found) < 2 or not judged:
         return {"capacity": judged[0] if judged else None}
     if len({each and each.verdict for each in found}) == 1:
         return {"capacity": nearest_to_unlimited(judged), "capacities": judged}
-    return {"capacities": judged, "open_tasks": observed.tasks}
+    return {"capacities": judged, "open_tasks": tasks}
 
 
 def judge(
@@ -113,7 +118,7 @@ def judge(
         found.cautions.insert(0, Plain(kind="own_fit_unconverged"))
     elif fitted:
         fitted = Kept(fitted)
-        found = found.model_copy(update=_capacity(observed, fitted))
+        found = found.model_copy(update=on_capacity(capacities(observed, fitted), observed.tasks))
         found.miller = bounds.miller(observed, fitted)
         if verdict:
             found.architecture = with_contrasts(verdict, observed, fitted)

@@ -64,6 +64,13 @@ def _against_contrasts(found: Comparison) -> Iterator[Objection]:
         yield Objection(kind="against_mic", best=fit.model.architecture)
     elif _lacks(observed, predicted, np.sqrt(covariance.diagonal()), 1 - (1 - level) / _INDEPENDENT_TIMES):
         yield Objection(kind="against_sic", best=fit.model.architecture)
+    # It can bend to a race's SIC too. With no other cells, its lead then rests on the RTs' shape alone.
+    elif (
+        fit.model.kind == "coactive"
+        and found.double_targets is None
+        and predicted.min() > -found.rule.least_dip
+    ):
+        yield Objection(kind="no_dip", best="coactive")
 
 
 def _slowed_by_targets(found: Comparison) -> bool:

@@ -2,10 +2,12 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sftlab
 from benchmarks.verdicts.deciders import Person, counters, weibull
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.participant.verdicts.architecture import judge_architecture
@@ -17,6 +19,7 @@ from sftlab.core.simulation.processes import Either, Gamma, Normal, Powered
 from sftlab.core.simulation.systems import SYSTEMS, System
 from sftlab.report.text.architecture import of_participant
 from tests.analysis.simulated import finding, judged, switching
+from tests.support import shared
 
 
 @pytest.mark.parametrize("family", ["", "study2_"])
@@ -184,3 +187,16 @@ def test_strongly_correlated_exhaustive_channels_are_named_nothing_else():
         for i, j in SIC_CELLS
     }
     assert set(finding(cells).architecture.compatible) <= {"parallel_and"}
+
+
+def test_a_race_is_not_called_coactive_on_the_shape_of_its_rts_alone():
+    """The paper's own sample, to which a coactive model with a race's SIC fits a little better."""
+    trials = pd.read_csv(shared("paper-studies/study2_n500.csv"))
+    (found,) = sftlab.analyze(
+        trials[trials["Subject"] == "ParallelOR"], sampler="direct"
+    ).result.findings.participants
+    assert (found.architecture.named, found.architecture.objections[0].kind) == (None, "no_dip")
+    assert all(
+        each.log_evidence > found.architecture.leading().log_evidence - 300
+        for each in found.architecture.models
+    )

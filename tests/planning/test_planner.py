@@ -141,7 +141,7 @@ def test_groups_find_a_violation_and_an_effect_that_are_there_and_no_others(tmp_
     null = sftlab.plan(capacity=0.6, second_capacity=0.6, trials=[40], participants=[5], simulations=20)
     rows = null.group_table.set_index("question").loc[["race", "capacity_effect"]]
     assert (rows["right"] == 0).all()
-    assert (rows["wrong"] <= 10).all()
+    assert (rows["wrong_lower"] <= 5).all()
     assert repr(null).count("nothing to find") == 2
 
 

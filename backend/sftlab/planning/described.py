@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import cycle, islice
+from itertools import chain, cycle, islice, zip_longest
 
 import numpy as np
 from numpy.random import Generator
@@ -90,22 +90,30 @@ class _World(World):
     """Groups are drawn from pools of sittings."""
 
     def __init__(self, cast: Described, run: Run) -> None:
-        def sit(person: Person, rng: Generator) -> tuple[ProcessVerdict, Finding]:
-            observed = person.observe(run.trials, rng)
-            return _architecture(observed), _capacity(observed, rng)
-
-        def race(people: Sequence[Person], rng: Generator) -> list[RaceParticipant]:
-            return [own for each in people for own in measured({_NOBODY: each.observe(run.trials, rng)})]
-
         made, size = cast.truth(), pool_size(run.request)
+        racers = RACE_POOL * bool(run.request.participants and made.race_excess is not None)
+
+        def sit(
+            people: tuple[Person, Person | None], rng: Generator
+        ) -> tuple[ProcessVerdict, Finding, list[Finding], list[RaceParticipant]]:
+            (person, other), (own, second, race) = people, rng.spawn(3)
+            observed = person.observe(run.trials, own)
+            return (
+                _architecture(observed),
+                _capacity(observed, own),
+                [_capacity(other.observe(run.trials, second), second)] if other else [],
+                [
+                    each
+                    for _ in range(racers)
+                    for each in measured({_NOBODY: person.observe(run.trials, race)})
+                ],
+            )
+
         self._request, self._people = run.request, _turns(cast.people, size)
         self.excess, self.effects = made.race_excess or 0, scoring.true_effects(made.effects)
-        self._verdicts, self._findings = zip(*run.each(sit, self._people, 0), strict=True)
-        self._second = run.each(
-            lambda person, rng: _capacity(person.observe(run.trials, rng), rng), _turns(cast.second, size), 2
-        )
-        racing = self._people * bool(run.request.participants and made.race_excess is not None)
-        self._racers = [own for each in run.each(race, [[p] * RACE_POOL for p in racing], 5) for own in each]
+        sittings = run.each(sit, list(zip_longest(self._people, _turns(cast.second, size))), 0)
+        self._verdicts, self._findings, *others = zip(*sittings, strict=True)
+        self._second, self._racers = (list(chain.from_iterable(each)) for each in others)
         self._right = {
             "architecture": {str(run.request.architecture)},
             "capacity": _right_capacities(cast.people),

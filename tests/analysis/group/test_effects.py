@@ -149,6 +149,6 @@ def test_a_table_is_added_with_no_refit_and_changes_nobodys_own_result(tmp_path)
     row = after.effects.set_index(["measure", "term"]).loc["capacity", "Group"]
     assert row.lower < -np.log(0.6) < row.upper and row.lower > 0 and "P0" in row.note
     after.save(tmp_path)
-    assert {"P0", "P9"} <= set((tmp_path / "methods.txt").read_text().replace(".", " ").split())
+    assert {"P0", "P9"} & set((tmp_path / "methods.txt").read_text().replace(".", " ").split()) == {"P0"}
     assert sftlab.load(tmp_path).effects.equals(after.effects)
     assert after.with_participant_table(None).effects.empty

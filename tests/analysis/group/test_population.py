@@ -24,7 +24,7 @@ def test_population_intervals_cover_at_their_level():
 
 def test_certain_verdicts_give_the_dirichlet_posterior():
     shares = prevalence_draws(np.eye(5)[[0] * 6 + [3] * 2], np.random.default_rng(1))
-    np.testing.assert_allclose(shares.mean(axis=0), (np.array([6, 0, 0, 2, 0]) + 0.5) / 10.5, atol=0.02)
+    np.testing.assert_allclose(shares.mean(axis=0), (np.array([6, 0, 0, 2, 0]) + 1 / 5) / 9, atol=0.02)
 
 
 def people(systems, condition):

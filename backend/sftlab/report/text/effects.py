@@ -129,14 +129,13 @@ def _one_way(model: GroupModel, result: Result) -> Iterator[str]:
         )
 
 
-def _shares(model: GroupModel, term: Term) -> str:
-    """A prevalence at each level of a term, which says more to a reader than log odds do."""
+def _direction(model: GroupModel, term: Term) -> str:
+    """Where a prevalence is higher, which says more to a reader than log odds do."""
     own = [each for each in model.marginals if set(each.levels) == set(term)]
-    return "; ".join(
-        f"{', '.join(each.levels.values())}: {w.estimate(each.estimate)}"
-        for each in own
-        if model.measure.startswith(PREVALENCE)
-    )
+    if not own or not model.measure.startswith(PREVALENCE):
+        return ""
+    ranked = [", ".join(each.levels.values()) for each in sorted(own, key=lambda each: each.estimate.median)]
+    return f"higher for {ranked[-1]} than for {ranked[0]}"
 
 
 def _said(model: GroupModel, result: Result) -> Iterator[str]:
@@ -147,7 +146,7 @@ def _said(model: GroupModel, result: Result) -> Iterator[str]:
         sizes = "; ".join(map(str, ways[term])) if term in ways else _sizes(model.effects, term)
         test = tests.get(frozenset(term)) if model.effects or not sizes else None
         classical = f"{'; classically,' if sizes else ','} {w.f_test(test)}" if test else ""
-        size = _shares(model, term) or (sizes and _scale(model, result) + sizes)
+        size = _direction(model, term) or (sizes and _scale(model, result) + sizes)
         size = size and f" ({size})"
         yield f"{w.capital(name)} depended on {w.term(term)}{size}{classical}."
     yield from _one_way(model, result)

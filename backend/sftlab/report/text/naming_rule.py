@@ -15,7 +15,7 @@ _CHANNELS = {
 }
 
 
-def _models(rule: NamingRule, further: bool) -> Iterator[str]:
+def _models(rule: NamingRule, further: bool, alone: bool) -> Iterator[str]:
     cells = "all their cells" if further else "the four cells with two targets"
     yield (
         "Serial, parallel and coactive process models, and mixtures of serial and parallel trials, were "
@@ -45,19 +45,19 @@ def _models(rule: NamingRule, further: bool) -> Iterator[str]:
             f"{rule.other_cells:g}. Coactivity was told from parallel channels that interact only if the "
             f"double targets alone favoured it {rule.own_odds:g} to 1."
         )
-    else:
-        yield f"Coactivity was named only if its fitted SIC fell at least {rule.least_dip:g} below zero."
+    if alone:
+        yield f"From four cells alone, coactivity was named only if its fitted SIC fell {rule.least_dip:g} below zero."
 
 
 def of_participants(rule: NamingRule, people: Sequence[ProcessVerdict], accumulator: Accumulator) -> str:
-    further = any(each.source == "double_targets" for own in people for each in own.evidence)
+    further = {any(each.source == "double_targets" for each in own.evidence) for own in people if own.weights}
     influence = (
         "Selective influence was judged on the four orderings of the observed survivor functions, at their "
         "deciles. It was violated if a cell that should be faster was slower by more than "
         f"{rule.reversal_sds:g} standard errors, and supported if every ordering held somewhere by more than "
         f"{rule.support_sds:g}."
     )
-    said = [*_models(rule, further), influence]
+    said = [*_models(rule, True in further, False in further), influence]
     if accumulator in _CHANNELS:
         said.append(
             f"The same models were also fitted with {_CHANNELS[accumulator]} as channels, and compared by "

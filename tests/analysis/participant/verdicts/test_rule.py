@@ -19,6 +19,7 @@ DOCUMENTED = {
     "mixture_prior": 0.7,
     "other_cells": 200,
     "own_odds": 20,
+    "least_dip": 0.005,
     "most_trials": 800,
     "most_people": 16,
     "clear": 0.99,
@@ -66,6 +67,7 @@ CHANGES = {
     "mixture_prior": (7, OPEN),
     "other_cells": (1, said(person(SYSTEMS["serial_or"], 60, "detection"))),
     "own_odds": (1e9, said(person(SYSTEMS["coactive"], 400, "detection"))),
+    "least_dip": (1, said(person(SYSTEMS["coactive"], 400))),
     "clear": (0.01, said(person(SYSTEMS["serial_or"], 300))),
     "misfit_level": (0, said(person(HUMPS, 300))),
     "misfit_per_trial": (10, said(person(HUMPS, 300))),
@@ -87,7 +89,7 @@ def test_each_threshold_decides_a_verdict_and_is_in_the_method(field):
     value, verdict = CHANGES[field]
     changed = RULE.model_copy(update={field: value})
     assert verdict(changed) != verdict(RULE)
-    people = [person(SYSTEMS["parallel_or"], 30, "detection")(RULE)]
+    people = [person(SYSTEMS["parallel_or"], 30, task)(RULE) for task in ("detection", None)]
     method = [
         naming_rule.of_participants(r, people, "flexible") + naming_rule.of_groups(r) for r in (RULE, changed)
     ]

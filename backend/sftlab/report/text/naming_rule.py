@@ -46,7 +46,10 @@ def _models(rule: NamingRule, further: bool, alone: bool) -> Iterator[str]:
             f"double targets alone favoured it {rule.own_odds:g} to 1."
         )
     if alone:
-        yield f"From four cells alone, coactivity was named only if its fitted SIC fell {rule.least_dip:g} below zero."
+        yield (
+            "From four cells alone, coactivity was named only if its fitted SIC fell "
+            f"{rule.least_dip:g} below zero."
+        )
 
 
 def of_participants(rule: NamingRule, people: Sequence[ProcessVerdict], accumulator: Accumulator) -> str:

@@ -90,8 +90,9 @@ def section(scale: float, seed: int) -> str:
 
 No task is declared, and the five architectures come in equal shares. The models and their priors were
 developed on the first {len(DEVELOPED)} families, with other seeds. The last {len(UNSEEN)} were first run when
-those were final, and none of them has the models' own distributions. A few thresholds of the rule were set after that run. In the last {len(DECIDERS)} a channel
-decides "yes" or "no" and can be wrong, and {deciders.STRAYS:.1%} of responses are strays.
+those were final, and none of them has the models' own distributions. A few thresholds of the rule were set
+after that run. In the last {len(DECIDERS)} a channel decides "yes" or "no" and can be wrong, and
+{deciders.STRAYS:.1%} of responses are strays.
 
 {described}
 

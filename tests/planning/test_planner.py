@@ -56,7 +56,7 @@ def test_a_pilots_people_have_the_architecture_asked_for():
 @pytest.mark.slow
 def test_plans_for_the_multisensory_demo_agree_with_new_studies():
     case = checked.CASES["Multisensory, everyone"]
-    found = checked.compared(case, checked.really(case, 1, people=400, studies=100), pilots=6, seed=1)
+    found = checked.compared(case, checked.really(case, 1, people=400, studies=400), pilots=6, seed=1)
     assert found.index.tolist() == ["Capacity", "Group capacity", "Race-model test"]
     assert found["plan"].tolist() == pytest.approx(found["real"].tolist(), abs=0.15)
     assert (found["holds"] >= 0.8).all()

@@ -31,6 +31,9 @@ class Bins:
 COARSE = Bins(25, 2.4, 8)
 FINE = Bins(54, 3.0, 2, closed=True)
 
+_AT_A_FLOOR = 3
+"""If this many responses share a cell's shortest RT, they are only known to have come by then."""
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -93,12 +96,16 @@ def _edges(cells: Cells, bins: Bins) -> Array:
 
 
 def _binning(sample: Sample, edges: Array, error_step: int | None) -> Array:
-    """A limit or deadline is only an earlier last edge. With no `error_step`, errors are never seen."""
+    """A limit or deadline is only an earlier last edge, and a floor at which fast trials were put a later
+    first one. With no `error_step`, errors are never seen."""
     limit = np.median(sample.rt[sample.timeout]) if sample.timeout.any() else np.inf
     last = max(int(np.searchsorted(edges, limit)), 1)
-    wrong = np.arange(last)[::-error_step][::-1] if error_step else np.arange(0)
+    fastest = sample.correct_rt[:_AT_A_FLOOR]
+    first = int(np.searchsorted(edges, fastest[0])) if len(fastest) and np.ptp(fastest) == 0 else 0
+    seen = np.arange(min(first, last - 1), last)
+    wrong = seen[::-error_step][::-1] if error_step else np.arange(0)
     matrix = np.zeros((2, len(edges), 1 + len(edges) + (-(-len(edges) // error_step) if error_step else 0)))
-    for response, kept in enumerate((np.arange(last), wrong)):
+    for response, kept in enumerate((seen, wrong)):
         columns = response * len(edges) + np.arange(len(kept))
         matrix[response, kept, columns] = 1
         matrix[response, kept, np.append(columns[1:], -1)[: len(kept)]] = -1

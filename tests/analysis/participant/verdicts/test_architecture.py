@@ -200,3 +200,11 @@ def test_a_race_is_not_called_coactive_on_the_shape_of_its_rts_alone():
         each.log_evidence > found.architecture.leading().log_evidence - 300
         for each in found.architecture.models
     )
+
+
+def test_fast_trials_that_were_put_at_a_floor_are_no_misfit():
+    rng, cells = np.random.default_rng(1), {}
+    for cell in SIC_CELLS:
+        rt = SYSTEMS["parallel_or"].sample(cell, 800, rng)
+        cells[cell] = Sample.of(np.maximum(rt, np.quantile(rt, 0.06)))
+    assert judge_architecture(Observed(cells), RULE).named == "parallel_or"

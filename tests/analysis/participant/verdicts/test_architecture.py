@@ -208,3 +208,11 @@ def test_fast_trials_that_were_put_at_a_floor_are_no_misfit():
         rt = SYSTEMS["parallel_or"].sample(cell, 800, rng)
         cells[cell] = Sample.of(np.maximum(rt, np.quantile(rt, 0.06)))
     assert judge_architecture(Observed(cells), RULE).named == "parallel_or"
+
+
+def test_cells_that_are_trimmed_until_they_do_not_overlap_still_get_an_answer():
+    rng, cells = np.random.default_rng(1), {}
+    for cell, mean in zip(SIC_CELLS, (1.5, 1, 1, 0.5), strict=True):
+        rt = rng.normal(mean, 0.05, 200)
+        cells[cell] = Sample.of(rt.clip(mean - 0.07, mean + 0.07), timeout=rt > mean + 0.07)
+    assert sum(judge_architecture(Observed(cells), RULE).weights.values()) == pytest.approx(1)

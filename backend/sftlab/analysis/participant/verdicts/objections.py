@@ -35,7 +35,9 @@ def _contrast(
         list(map(counts.cells.index, signs)),
         counts.responded if responded is None else responded,
     )
-    seen = counts.binning[rows, : len(counts.edges)].any(axis=-1).all(axis=0)
+    own = counts.binning[rows, : len(counts.edges)].any(axis=-1)
+    # The earliest of the last edges counts even if another cell's floor is later still.
+    seen = own.all(axis=0) | (np.arange(len(counts.edges)) == min(np.flatnonzero(each)[-1] for each in own))
     each = np.array([outcomes.survivor(responded[row][:, seen], "omit") for row in rows])
     sizes = counts.trials[rows, 0] * (1 - counts.responded[rows, 1, -1])
     early, late = np.maximum(each[:, None], each[..., None]), np.minimum(each[:, None], each[..., None])

@@ -16,7 +16,7 @@ from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS, Array
-from sftlab.core.functionals import sic
+from sftlab.core.formulas import sic
 from sftlab.core.simulation.processes import Either, Normal, Sum
 from sftlab.core.simulation.systems import System
 from sftlab.core.support import quantile_times

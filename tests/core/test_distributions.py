@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import cumulative_trapezoid
 
-from sftlab.core import bands, functionals, signatures
+from sftlab.core import bands, formulas, functionals, signatures
 from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.centre import fit_centre, resolution, spread_ties
@@ -67,7 +67,7 @@ def test_independent_channels_have_unit_capacity_when_pooled(architecture, coeff
 def test_only_its_own_architecture_obeys_each_law(architecture):
     system = factorial(architecture, BATTERY_CHANNEL, (Wald(1, 2.5, 0.8), Wald(1, 5, 0.8)))
     four, t = [system.truth(cell) for cell in SIC_CELLS], np.linspace(0.05, 1.2)
-    sic = functionals.sic(t, *four)
+    sic = formulas.sic(t, *four)
     race, exhaustive = signatures.parallel(t, four)
     misfits = {
         "serial_or": sic,

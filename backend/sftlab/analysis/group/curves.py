@@ -20,10 +20,8 @@ from sftlab.core import support
 from sftlab.core.bands import BANDS
 from sftlab.core.cells import Array, Mask
 from sftlab.core.classical.pooling import Estimates
-from sftlab.core.functionals import (
-    FUNCTIONALS,
-    capacity_sides,
-)
+from sftlab.core.formulas import capacity_sides
+from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.terms import POOLED, Term
 
 SHARES = np.arange(1, 50) / 50

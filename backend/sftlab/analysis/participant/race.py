@@ -12,7 +12,7 @@ from sftlab.analysis.records.study import RaceParticipant
 from sftlab.core import outcomes
 from sftlab.core.cells import MIN_TRIALS, Array, Cell, Cells, Sample
 from sftlab.core.classical.pooling import Estimates
-from sftlab.core.functionals import bound_or_upper, raab
+from sftlab.core.formulas import bound_or_upper, raab
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED, Pools, capacity_pools, singles_of
 

@@ -9,7 +9,7 @@ import numpy as np
 from sftlab.core.cells import Array
 from sftlab.core.classical.estimators import Empirical
 from sftlab.core.distribution import Tabulated
-from sftlab.core.functionals import c_and_difference, c_stst_difference
+from sftlab.core.formulas import c_and_difference, c_stst_difference
 
 _NONE = 1e-9
 """A weighted count below this is rounding error."""

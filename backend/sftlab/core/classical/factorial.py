@@ -8,7 +8,7 @@ import numpy as np
 from sftlab.core.cells import Array
 from sftlab.core.classical.anova import f_tests
 from sftlab.core.classical.estimators import Empirical
-from sftlab.core.functionals import sic
+from sftlab.core.formulas import sic
 from sftlab.core.outcomes import CUT_SHARE
 
 _SIGNS = np.array([1, -1, -1, 1])

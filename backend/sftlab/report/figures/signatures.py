@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from sftlab.core.cells import SIC_CELLS
-from sftlab.core.functionals import sic
+from sftlab.core.formulas import sic
 from sftlab.core.simulation.systems import system
 from sftlab.report.drawing.figure import Panel, Series
 from sftlab.report.figures.curves import MAIN_COLOUR, time_title

@@ -14,7 +14,8 @@ from sftlab.core.bands import simultaneous
 from sftlab.core.cells import Array, Cells
 from sftlab.core.dependence import CORRELATIONS, both_happen
 from sftlab.core.distribution import Remembered, mix
-from sftlab.core.functionals import FUNCTIONALS, capacity_sides
+from sftlab.core.formulas import capacity_sides
+from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.terms import POOLED, Term, terms
 
 MARGIN = 1.1

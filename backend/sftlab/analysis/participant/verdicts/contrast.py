@@ -7,7 +7,7 @@ from sftlab.analysis.participant.verdicts.no_side import no_side
 from sftlab.analysis.records.architecture import ArchitectureFinding, ProcessVerdict
 from sftlab.analysis.records.estimate import Estimate
 from sftlab.core.cells import SIC_CELLS, Array, Cells
-from sftlab.core.functionals import sic
+from sftlab.core.formulas import sic
 from sftlab.core.outcomes import limit_of
 from sftlab.core.support import quantile_times, trusted_range
 

@@ -1,5 +1,4 @@
-"""New people's capacity, from the populations that a pilot leaves open, and the verdicts that it would
-get."""
+"""New people's capacity in the populations that a pilot leaves open, and the verdicts on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,20 +8,17 @@ from numpy.random import Generator
 from scipy.special import ndtri
 
 from sftlab.analysis.group.measures import as_normal
+from sftlab.analysis.group.verdicts import by_reading
 from sftlab.analysis.participant.verdicts.capacity import verdict_of
 from sftlab.analysis.participant.verdicts.judge import on_capacity
 from sftlab.analysis.records.estimate import Estimate
-from sftlab.analysis.records.findings import CapacityFinding, Finding
+from sftlab.analysis.records.findings import Finding
 from sftlab.core.cells import Array, Mask
 from sftlab.planning.pilots import Member
 from sftlab.planning.traits import Places, Trait
 
 _SCORES = ndtri((np.arange(200) + 0.5) / 200)
 _LIMITS = ndtri([0.5, 0.025, 0.975])
-
-
-def _readings(member: Member) -> list[CapacityFinding]:
-    return member.finding.capacities or list(filter(None, [member.finding.capacity]))
 
 
 @dataclass(frozen=True)
@@ -39,10 +35,9 @@ class Capacities:
 
     @classmethod
     def of(cls, members: Sequence[Member], rng: Generator) -> Capacities | None:
-        if not (members := [each for each in members if _readings(each)]):
+        if not (members := [each for each in members if each.finding.every_capacity]):
             return None
-        most = max(len(_readings(each)) for each in members)
-        found = [[own[min(i, len(own) - 1)] for i in range(most)] for own in map(_readings, members)]
+        found = list(zip(*by_reading([each.finding.every_capacity for each in members]), strict=True))
         logs = np.log([[each.summary.median for each in own] for own in found])
         main = [each.finding.cautious_capacity or own[0] for each, own in zip(members, found, strict=True)]
         values, errors = np.transpose([as_normal(each.summary, log=True) for each in main])
@@ -56,7 +51,7 @@ class Capacities:
 
     def _found(self, member: Member, estimates: Array, error: float, trials: int) -> Finding:
         readings = []
-        for own, estimate in zip(_readings(member), estimates, strict=False):
+        for own, estimate in zip(member.finding.every_capacity, estimates, strict=False):
             sides = ("below", "above") * (own.verdict == "mixed" and trials >= member.trials)
             summary = dict(zip(Estimate.model_fields, estimate * np.exp(error * _LIMITS), strict=True))
             verdict = verdict_of(estimate * np.exp(error * _SCORES), sides, own.allowance)

@@ -3,6 +3,7 @@ model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +138,7 @@ class Pilot:
             conclusive={v: sum(scoring.said(found, v) is not None for found in own) for v in verdicts},
         )
 
-    @property
+    @cached_property
     def effects(self) -> Effects | None:
         """The median ones, in ms."""
         usable = (each.observed for each in self.members if _has_sic(each.observed))

@@ -48,7 +48,7 @@ def _prevalence(findings: Sequence[Finding], rng: Generator) -> list[Prevalence]
 
 def capacity_verdict(findings: Sequence[Finding], rng: Generator) -> Capacity | None:
     """With no task declared, it has to be the same under each that is possible."""
-    people = [own for found in findings if (own := found.capacities or list(filter(None, [found.capacity])))]
+    people = [own for found in findings if (own := found.every_capacity)]
     if len(people) < MIN_PARTICIPANTS or any(
         found.open_tasks and len(found.capacities) < 2 for found in findings
     ):

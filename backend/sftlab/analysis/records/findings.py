@@ -109,6 +109,11 @@ class Finding(BaseModel):
         return Key(self.subject, self.condition)
 
     @property
+    def every_capacity(self) -> list[CapacityFinding]:
+        """One for each task that is possible."""
+        return self.capacities or list(filter(None, [self.capacity]))
+
+    @property
     def cautious_capacity(self) -> CapacityFinding | None:
         """The estimate nearest to 1, verdict or not, unless it is open which coefficient applies."""
         if not self.capacities:

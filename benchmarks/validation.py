@@ -24,6 +24,7 @@ PARTS = (
     "effects",
     "spreads",
     "race",
+    "designs",
     "capacity",
     "tasks",
     "guesses",

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.import_page import add_filter, choose, enter, file_of, part, run, settled, start, step
 from tests.data import labs
 from tests.data.samples import study
+from tests.support import case_file
 
 pytestmark = pytest.mark.slow
 
@@ -129,3 +130,19 @@ def test_a_labs_untouched_files(page, lab):
     settled(page)
     expect(page.locator("#status")).to_contain_text("Ready.")
     assert shown_counts(page) == labs.counts(lab)
+
+
+@pytest.mark.parametrize(
+    ("name", "layout", "trials"), [("column-per-cell", "stack", 176), ("sub-01_events", "events", 180)]
+)
+def test_other_layouts_are_recognised_and_can_be_chosen(page, server, name, layout, trials):
+    start(page, str(case_file(name)))
+    expect(page.locator("#status")).to_contain_text(f"Ready. {trials} trials")
+    shape = part(page, "files", "Layout")
+    choose(shape, "The files have", "")
+    expect(page.locator("#status")).not_to_contain_text("Ready.")
+    choose(shape, "The files have", layout)
+    if layout == "events":
+        shape.get_by_role("group", name="Rows that are responses").get_by_label("response").check()
+    expect(page.locator("#status")).to_contain_text(f"Ready. {trials} trials")
+    assert run(page, server)["trials"] == trials

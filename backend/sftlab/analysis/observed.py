@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sftlab.core import guessing, outcomes
+from sftlab.core import chance, guessing, outcomes, sequence
 from sftlab.core.cells import Cell, Cells, Rule, Sample, estimable
 from sftlab.core.distribution import Distribution
 from sftlab.core.drift import Drift
@@ -24,6 +24,7 @@ CAPACITY_IN: dict[Task, str] = {
     "choice": "c_or",
     "exhaustive": "c_and",
     "conjunction": "c_no",
+    "identification": "c_id",
 }
 
 _LAWS: dict[Rule | None, Law] = {"and": "exhaustive", "stst": "stst"}
@@ -127,6 +128,8 @@ class Observed:
         base = functional.base or function
         if functional.of_no:
             return "conjunction" in self.tasks
+        if self.task == "identification":
+            return functional.rule is None or base == "c_id"
         if functional.rule is None or base == "conflict_contrast":
             return True
         if "conjunction" in self.tasks:
@@ -200,6 +203,16 @@ class Observed:
             return Drawn(cells)
         guesses = partial(rare_responses, reading.guesses, draws, np.random.default_rng(self.seed))
         return Drawn(cells, once(fitted, ("guesses", reading.name), guesses))
+
+    @cached_property
+    def at_chance(self) -> bool:
+        return not chance.is_exceeded(self.recorded, self.tasks)
+
+    @cached_property
+    def repeated(self) -> Observed | None:
+        """The trials that had the targets of the trial before, if the order is known and they are enough."""
+        cells = sequence.repeats(self.cells)
+        return replace(self, recorded=cells, practice=None, drift=None) if cells else None
 
     @property
     def is_errorless(self) -> bool:

@@ -13,9 +13,8 @@ from sftlab.analysis.group.estimates import judge_groups, judge_subgroups
 from sftlab.analysis.group.study import study_of
 from sftlab.analysis.observed import Kept, Observed
 from sftlab.analysis.options import NO_MODEL, Options, require_room, with_direct_sampler
-from sftlab.analysis.participant import null_comparison
+from sftlab.analysis.participant import null_comparison, redundancy
 from sftlab.analysis.participant.curves.posterior import distributions
-from sftlab.analysis.participant.race import measured
 from sftlab.analysis.participant.verdicts import bounds
 from sftlab.analysis.participant.verdicts.architecture import judge_architecture, with_family
 from sftlab.analysis.participant.verdicts.judge import judge, refit
@@ -200,9 +199,10 @@ def _bayesian(
     )
 
 
-def _bootstrapped(observed: Observed) -> tuple[float | None, dict[str, bool]]:
+def _bootstrapped(observed: Observed) -> tuple[float | None, float | None, dict[str, bool]]:
     resamples = Kept({})
-    return bounds.miller(observed, resamples), bounds.violated(observed, resamples)
+    miller = bounds.miller(observed, resamples)
+    return miller, bounds.miller_in_repeats(observed, miller), bounds.violated(observed, resamples)
 
 
 def _classical(
@@ -214,8 +214,8 @@ def _classical(
     )
     if options.model == NO_MODEL:
         judged = parallel.each(_bootstrapped, list(observations.values()), cores)
-        for found, (miller, violated) in zip(findings.participants, judged, strict=True):
-            found.miller, found.violated = miller, violated
+        for found, own in zip(findings.participants, judged, strict=True):
+            found.miller, found.miller_in_repeats, found.violated = own
     tests = classical.run(dataset, observations, Levels.of(options.alpha, options.sic_alpha), cores)
     return Result(dataset, options, Provenance.of(dataset), findings, tests)
 
@@ -235,14 +235,16 @@ def judge_some(
         return [(found, None) for found in _judge(observations, verdicts, posterior, per_second, 1)]
 
 
-def _studied(result: Result, observations: Mapping[Key, Observed]) -> Result:
+def _studied(result: Result, observations: Mapping[Key, Observed], cores: int = 1) -> Result:
     """Each participant's own findings stay as they are."""
     study, contrasts = study_of(
         result.dataset,
         observations,
         result.findings.participants,
         None if result.posterior else result.classical,
-        result.study.race_participants or measured(observations),
+        result.study.race_participants
+        or redundancy.racers(result.dataset, observations, result.posterior is not None, cores),
+        result.study.accuracies or redundancy.accuracies(observations),
         result.options.seed,
     )
     found = result.findings.model_copy(update={"contrasts": contrasts})
@@ -321,4 +323,4 @@ def analyze(
                 )
             result = _bayesian(result, observations, verdicts, cores, part_of(progress, start, 0.93))
         progress("Group analyses", 0.93)
-        return _studied(result, observations)
+        return _studied(result, observations, cores)

@@ -14,7 +14,7 @@ from sftlab.analysis.participant.curves.posterior import distributions
 from sftlab.analysis.records.classical import Classical, ParticipantTests
 from sftlab.analysis.records.findings import Finding, Findings
 from sftlab.analysis.records.provenance import Provenance
-from sftlab.analysis.records.study import RaceParticipant, Study
+from sftlab.analysis.records.study import RaceParticipant, Study, Subgroup
 from sftlab.core.cells import Cells
 from sftlab.core.keys import Key
 from sftlab.core.terms import Term
@@ -117,6 +117,14 @@ class Result:
         """The draws of each of `cells`, which are those of `fitted` with errors read as the task asks."""
         observed = self.observed(subject, condition)
         return observed.drawn(observed.readings()[0], self.fitted(subject, condition, prior=prior)).cells
+
+    def members(self, condition: str, subgroup: Subgroup) -> list[Key]:
+        levels = self.dataset.people.factors.get(subgroup.factor, {})
+        return [
+            key
+            for key in self._findings
+            if key.condition == condition and levels.get(key.subject, "") == subgroup.level
+        ]
 
     @property
     def own_values(self) -> People:

@@ -139,6 +139,11 @@ class Drift:
         }
 
 
+def is_in_order(cells: Cells) -> bool:
+    """Whether the cells are mixed in what can be the order of the trials."""
+    return bool((series := _Series.of(cells)) and series.is_mixed)
+
+
 def estimate(cells: Cells, origin: float = 0) -> Drift | None:
     """None if the speed is steady, or the order of the trials is not known."""
     if not (series := _Series.of(cells)) or not series.is_mixed:

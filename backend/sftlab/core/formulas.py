@@ -12,7 +12,7 @@ from math import isqrt
 
 import numpy as np
 
-from sftlab.core.cells import Array, Rule
+from sftlab.core.cells import Array
 from sftlab.core.distribution import Distribution
 
 
@@ -99,14 +99,18 @@ def c_stst_difference(
         return crowded.cumulative_reverse_hazard(t) - crowded_log_cdf(t, alone, guesses)
 
 
+def _identification_sides(
+    t: Array, both: Distribution, neither: Distribution, *singles: Distribution
+) -> tuple[Array, Array]:
+    return -exhaustive_log_cdf(t, *singles), -exhaustive_log_cdf(t, both, *[neither] * (len(singles) - 1))
+
+
 def c_id(t: Array, both: Distribution, neither: Distribution, *singles: Distribution) -> Array:
     """(K_A + K_B) / (K_AB + K_neither), for tasks in which an absent target must be identified too.
 
     The single-target cells of n channels hold n - 1 absences of each target, so K_neither counts n - 1 times.
     """
-    return _ratio(
-        exhaustive_log_cdf(t, *singles), exhaustive_log_cdf(t, both, *[neither] * (len(singles) - 1))
-    )
+    return _ratio(*_identification_sides(t, both, neither, *singles))
 
 
 def c_id_difference(t: Array, both: Distribution, neither: Distribution, *singles: Distribution) -> Array:
@@ -256,11 +260,13 @@ def sic(t: Array, ll: Distribution, lh: Distribution, hl: Distribution, hh: Dist
 
 
 def capacity_sides(
-    rule: Rule | None, t: Array, both: Distribution, *singles: Distribution, guesses: Distribution | None
+    function: str, t: Array, both: Distribution, *others: Distribution, guesses: Distribution | None
 ) -> tuple[Array, Array]:
     """A coefficient's numerator and denominator, as positive numbers."""
-    if rule == "or":
-        return race_observed(t, both, len(singles), guesses), race_hazard(t, *singles)
-    if rule == "stst":
-        return -crowded_log_cdf(t, singles[0], guesses), -both.cumulative_reverse_hazard(t)
-    return -exhaustive_log_cdf(t, *singles, guesses=guesses), -both.cumulative_reverse_hazard(t)
+    if function == "c_id":
+        return _identification_sides(t, both, *others)
+    if function == "c_stst":
+        return -crowded_log_cdf(t, others[0], guesses), -both.cumulative_reverse_hazard(t)
+    if function == "c_and":
+        return -exhaustive_log_cdf(t, *others, guesses=guesses), -both.cumulative_reverse_hazard(t)
+    return race_observed(t, both, len(others), guesses), race_hazard(t, *others)

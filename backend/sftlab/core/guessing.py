@@ -68,6 +68,8 @@ def false_alarms(cells: Cells, task: Task | None, law: Law, horizon: float | Non
     """
     blank = _pooled(cells, lambda cell: not any(cell))
     crowded = _pooled(cells, lambda cell: max(cell) <= 0 and any(cell))
+    if task == "identification":
+        return None
     if law == "stst":
         return _lures(crowded, blank, horizon) if blank and crowded else None
     source = (crowded or blank) if law == "resilience" else (blank or crowded)

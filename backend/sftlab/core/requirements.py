@@ -9,6 +9,7 @@ from sftlab.core.tasks import Task
 from sftlab.core.terms import (
     capacity_pools,
     conflict_pools,
+    identification_pools,
     no_side_conflict_pools,
     no_side_pools,
     resilience_pools,
@@ -16,7 +17,7 @@ from sftlab.core.terms import (
     stst_pools,
 )
 
-Question = Literal["architecture", "capacity", "stst", "resilience", "conflict", "no_side"]
+Question = Literal["architecture", "capacity", "stst", "resilience", "conflict", "no_side", "identification"]
 
 
 class Gap(NamedTuple):
@@ -61,6 +62,8 @@ def gaps(cells: Cells, rule: Rule | None, task: Task | None = None) -> dict[Ques
         found["no_side"] = None if no_side_pools(enough) else Gap()
         found["conflict"] = None if no_side_conflict_pools(enough) else Gap()
         return found
+    if task == "identification":
+        return found | {"identification": None if identification_pools(enough) else Gap()}
     if capacity_pools(enough):
         found["capacity"] = None
     elif rule != "stst":

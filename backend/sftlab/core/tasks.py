@@ -5,9 +5,15 @@ from typing import Literal
 
 from sftlab.core.cells import Cell, Rule
 
-Task = Literal["detection", "choice", "exhaustive", "conjunction"]
+Task = Literal["detection", "choice", "exhaustive", "conjunction", "identification"]
 
-RULE_OF: dict[Task, Rule] = {"detection": "or", "choice": "or", "exhaustive": "and", "conjunction": "and"}
+RULE_OF: dict[Task, Rule] = {
+    "detection": "or",
+    "choice": "or",
+    "exhaustive": "and",
+    "conjunction": "and",
+    "identification": "and",
+}
 
 
 def suits(task: Task, rule: Rule | None) -> bool:

@@ -138,10 +138,11 @@ def stst_discrimination_pools(cells: Collection[Cell]) -> dict[str, Pools]:
 
 
 def identification_pools(cells: Collection[Cell]) -> dict[str, Pools]:
-    """Those of capacity, with the cell that has no target in second place."""
-    neither = tuple(cell for cell in cells if not any(cell))
-    pools = capacity_pools(cells) if neither else {}
-    return {name: (both, neither, *singles) for name, (both, *singles) in pools.items()}
+    """Those of capacity, with the cell that has no target in second place. It may hold distractors."""
+    for level, channels in product((0, _WEAK, _STRONG), {len(cell) for cell in cells}):
+        if (neither := (level,) * channels) in cells and (pools := capacity_pools(cells, level)):
+            return {name: (both, (neither,), *singles) for name, (both, *singles) in pools.items()}
+    return {}
 
 
 def resilience_by_distractor(cells: Collection[Cell]) -> dict[Distractor, dict[str, Pools]]:

@@ -98,15 +98,17 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
     levels = [level for _, level in channels]
     tasks = instructions(_present(condition, ledger.kept), design, given).tasks
     detection = condition.where([tasks.get(name) == "detection" for name in condition.texts])
+    detection |= design.layout.events is not None
     group = columns.combine([subject.codes, condition.codes])[0]
     session, highest = sessions(rows, design.session, subject), np.max(levels, axis=0)
+    sitting = columns.combine([subject.codes, rows.record(PART), session])[0]
+    order = sequence.Order.of(ledger, levels, highest != _NO_LEVEL, sitting)
     ask_about_onsets(ledger, design)
     onsets, before, parts = read_onsets(ledger, design.soa, levels), None, [group, *levels]
     if onsets:
         parts.append(np.unique(onsets.written, return_inverse=True)[1])
     if design.previous:
-        sitting = columns.combine([subject.codes, rows.record(PART), session])[0]
-        before = sequence.previous(ledger, design.previous, levels, highest != _NO_LEVEL, sitting)
+        before = sequence.previous(ledger, design.previous, len(levels), order)
         parts.append(before.codes)
     cell = columns.combine(parts)[0]
     groups = Groups(group, cell, highest != _NO_LEVEL, highest <= 0, detection)
@@ -137,7 +139,7 @@ def _build(ledger: Ledger, design: Design, given: Declarations) -> Dataset:
 
     checks.check_cells(ledger, responses, subject, cell, place)
     kept = ledger.kept
-    trial = pd.Series(kept | ledger.slow).groupby(subject.codes).cumsum().to_numpy(np.int32)
+    trial = pd.Series(kept | ledger.slow | order.seen).groupby(subject.codes).cumsum().to_numpy(np.int32)
 
     def frame(chosen: Mask) -> pd.DataFrame:
         return pd.DataFrame(

@@ -14,12 +14,18 @@ from sftlab.core.tasks import Task
 from sftlab.errors import InputError, Problem
 from sftlab.validation import sentences
 
-VERSION = 2
+VERSION = 3
 MAX_CHANNELS = 8
 MAX_FACTORS = 4
 ANY = "*"
 FILE, FOLDER, SHEET = PLACES = ("(file)", "(folder)", "(sheet)")
 """Columns that every table has: the name of its file, of the file's folder, and of its sheet or variable."""
+
+STACKED, VALUE = "(column)", "(value)"
+"""The columns that `layout.stack` makes: the name of an RT's column, and the RT."""
+
+RT, RESPONSE, EVENT = "(rt)", "(response)", "(event)"
+"""Those that `layout.events` makes: a stimulus's RT and response, and what a row is if it is no stimulus."""
 
 Unit = Literal["s", "ms"]
 PER_SECOND: dict[Unit, float] = {"s": 1.0, "ms": 1000.0}
@@ -40,6 +46,17 @@ class _Part(BaseModel):
     )
 
 
+class Events(_Part):
+    """A log in which a response has a row of its own, after that of its stimulus."""
+
+    column: str = Field(description="The column that says what each row is.")
+    responses: list[str] = Field(max_length=100, description="Its values on the rows of responses.")
+    time: str = Field(description="The column of the clock's readings.")
+    ignore: list[str] = Field(
+        [], max_length=100, description="Its values on rows that are no stimulus either."
+    )
+
+
 class Layout(_Part):
     """Where the trials are in each file. What is left out is found from the file."""
 
@@ -48,6 +65,19 @@ class Layout(_Part):
     sheets: list[str] = Field([], description="The sheets, R objects or MATLAB variables to read.")
     encoding: str | None = Field(None, description="The encoding of text files, such as `cp1251`.")
     ragged_rows: Literal["remove"] | None = Field(None, description="Rows that have too many cells.")
+    stack: list[str] = Field([], max_length=100, description="Columns that each hold one cell's RTs.")
+    events: Events | None = None
+
+    @model_validator(mode="after")
+    def _one_shape(self) -> Self:
+        if self.stack and self.events:
+            raise ValueError("a file has either a column for each cell or a row for each event")
+        return self
+
+    @property
+    def rt(self) -> str | None:
+        """The column of RTs that it makes."""
+        return VALUE if self.stack else RT if self.events else None
 
     @field_validator("encoding")
     @classmethod
@@ -172,7 +202,7 @@ class Cleaning(_Part):
 class Design(_Part):
     """A part that is left out is taken from the six-column layout."""
 
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     layout: Layout = Layout()
     participant: Label | None = None
     condition: Label | None = None
@@ -208,7 +238,7 @@ class Design(_Part):
     @field_validator("version")
     @classmethod
     def _current(cls, version: int) -> int:
-        """Version 2 only added keys."""
+        """Each version has only added keys."""
         return VERSION
 
     @classmethod
@@ -255,6 +285,7 @@ class Design(_Part):
             *(name for text in texts if text for name in text.columns),
             self.rt,
             self.rt_start,
+            self.layout.events and EVENT,
             self.accuracy.answer if self.accuracy else None,
             *(test.column for test in tests),
             *(cleaning.practice.per if cleaning.practice else ()),

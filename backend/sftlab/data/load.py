@@ -13,10 +13,11 @@ from sftlab.data.build import attempt
 from sftlab.data.cleaning.rules import is_excluded
 from sftlab.data.dataset import Dataset
 from sftlab.data.declarations import Declarations, TableAnswers
-from sftlab.data.design import ANY, FOLDER, Design, DesignSource
+from sftlab.data.design import ANY, FOLDER, Design, DesignSource, Layout
 from sftlab.data.readers import endings
 from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
+from sftlab.data.shapes import recognised
 from sftlab.data.table.columns import attached
 from sftlab.data.table.file import Table
 from sftlab.data.table.reading import read_table_file
@@ -55,9 +56,18 @@ def read(
     if participant_table is None:
         table = table_among(rows, plan, given)
     found = attempt(rows, plan, given)
+    if found.dataset is None and design is None and (layout := recognised(rows)):
+        problems.append(_needs_layout(layout))
     if problems or found.problems or found.dataset is None:
         raise InputError(found.problems + problems)
     return attached(found.dataset, table)
+
+
+def _needs_layout(layout: Layout) -> Problem:
+    shape = "a row for each event" if layout.events else "a column of RTs for each cell"
+    keys = layout.model_dump_json(exclude_defaults=True)
+    remedy = f"Import it on the pages, or give a design whose layout is {keys}."
+    return Problem(f"The input seems to have {shape}.", remedy)
 
 
 def table_from(source: Item | Table | None, answers: TableAnswers | None = None) -> Table | None:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sftlab.data import parquet
-from sftlab.data.design import FILE, FOLDER, PLACES, SHEET
+from sftlab.data.design import EVENT, FILE, FOLDER, PLACES, SHEET
 from sftlab.errors import Problem
 
 Mask = NDArray[np.bool_]
@@ -136,7 +136,8 @@ class Rows:
     @cached_property
     def sound(self) -> Mask:
         """The rows whose cells are those of a trial, each under its own heading."""
-        return ~self.record(NOT_TRIAL) & (self.record(RAGGED) == 0)
+        sound = ~self.record(NOT_TRIAL) & (self.record(RAGGED) == 0)
+        return sound & (self.record(EVENT) == "") if self.find(EVENT) else sound
 
     def column(self, name: str) -> Column:
         name = self._by_fold[fold(name)]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sftlab.analysis.records.findings import Capacity
+from sftlab.analysis.records.estimate import Capacity
 from sftlab.analysis.remarks import Remark, Verbatim
 from sftlab.core.architectures import Architecture, Candidate
 from sftlab.core.cells import Rule

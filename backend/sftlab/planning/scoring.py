@@ -7,7 +7,8 @@ import numpy as np
 
 from sftlab.analysis.participant.verdicts.capacity import EQUIVALENCE, verdict_of
 from sftlab.analysis.records.architecture import RULE
-from sftlab.analysis.records.findings import Capacity, Finding
+from sftlab.analysis.records.estimate import Capacity
+from sftlab.analysis.records.findings import Finding
 from sftlab.core.cells import Array, Mask
 from sftlab.planning.plans import Question, Verdict
 

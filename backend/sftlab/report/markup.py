@@ -39,7 +39,7 @@ _LATEX = str.maketrans(
     }
     # TeX takes some control characters for commands, and stops at the others.
     | dict.fromkeys(map(chr, (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)), " ")
-    | {letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "αβημστφχ"}
+    | {letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "αβημρστφχ"}
     | {"Δ": r"$\Delta$", "²": "$^2$"}
 )
 

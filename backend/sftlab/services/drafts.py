@@ -18,6 +18,7 @@ from sftlab.data.load import read, table_among
 from sftlab.data.mapping.standard import complete
 from sftlab.data.readers.gather import Upload, gather
 from sftlab.data.rows import Rows
+from sftlab.data.shapes import recognised
 from sftlab.data.table.file import Table, TableFile
 from sftlab.data.wizard import remap
 from sftlab.data.wizard.guess import guess
@@ -132,11 +133,13 @@ def create(
     db: Session, settings: Settings, user: User, uploads: list[Upload], design: Design | None
 ) -> tuple[Draft, Rows]:
     """Refuses only input past a limit, or with no table under any layout. The check shows other problems."""
-    rows = told_apart(gather(uploads, design.layout if design else Layout()))
+    rows = told_apart(gather(uploads, layout := design.layout if design else Layout()))
+    if not design and (shape := recognised(rows)):
+        rows = told_apart(gather(uploads, layout := shape))
     if not rows.parts and not any((problem.setting or "").startswith("layout.") for problem in rows.unread):
         raise InputError(rows.unread or "There are no files to read.")
     name = analyses.name_for([upload.name for upload in uploads])
-    draft = _add(db, settings, user, name, rows, design or guess(rows, Layout()), Options())
+    draft = _add(db, settings, user, name, rows, design or guess(rows, layout), Options())
     _keep_table(draft, table_among(rows, design_of(draft)))
     _store(db, draft, uploads)
     db.commit()

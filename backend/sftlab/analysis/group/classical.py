@@ -28,7 +28,7 @@ from sftlab.core.keys import Key
 from sftlab.core.requirements import Gap
 from sftlab.data.dataset import Dataset
 
-_CONDITIONAL = ("if_exhaustive", "if_conjunction")
+_CONDITIONAL = ("if_exhaustive", "if_conjunction", "if_identification")
 
 
 def _group_test(condition: str, statistic: Statistic, people: Mapping[Key, Tests], alpha: float) -> GroupTest:

@@ -57,7 +57,7 @@ def _of_term(observed: Observed, term: Term, time: Array) -> _Aligned | None:
     parts = estimates.of(term.pools, weighted=True)
     if not functional.ratio:
         return _Aligned(time, t == time, functional.at(t, parts), np.ones(len(t)))
-    sides = capacity_sides(functional.rule, t, *parts, guesses=estimates.guesses)
+    sides = capacity_sides(term.function, t, *parts, guesses=estimates.guesses)
     return _Aligned(time, t == time, *sides)
 
 
@@ -89,7 +89,7 @@ def _mean_draws(values: Array, rng: Generator) -> Array:
 def population_curves(people: Sequence[Observed], function: str, level: float, band: Band) -> list[Curve]:
     """Time is the mean of the participants' quantiles. Capacity is the ratio of the mean of each side."""
     by_cell: dict[str, list[_Aligned]] = {}
-    for observed in people:
+    for observed in (each for each in people if not each.at_chance):
         for cell, own in _aligned(observed, function).items():
             by_cell.setdefault(cell, []).append(own)
     found = []

@@ -9,6 +9,7 @@ from math import prod
 import numpy as np
 from numpy.random import Generator
 
+from sftlab.analysis.group.equivalence import COVARIATE_SDS, region
 from sftlab.analysis.group.measures import PREVALENCE, Measure
 from sftlab.analysis.population import own_spreads, prevalence
 from sftlab.analysis.population.anova import anova
@@ -57,7 +58,8 @@ class _Posterior:
     draws: Callable[[Array], Array]
     back: Callable[[Array], Array]
 
-    def effects(self, term: Term, adjusted_for: list[str]) -> tuple[list[Effect], float]:
+    def effects(self, term: Term, adjusted_for: list[str]) -> tuple[list[Effect], float, Array]:
+        """With their evidence, and draws of the largest one's size."""
         labels, weights = zip(*self.layout.effects(term), strict=True)
         draws, about = (
             self.draws(np.array(weights)),
@@ -67,7 +69,8 @@ class _Posterior:
             Effect(term=term, levels=levels, estimate=Estimate.of(each), positive=(each > 0).mean(), **about)
             for levels, each in zip(labels, draws.T, strict=True)
         ]
-        return own, _evidence(draws)
+        span = prod(COVARIATE_SDS * sd for name, (_, sd) in self.layout.scales.items() if name in term)
+        return own, _evidence(draws), span * np.abs(draws).max(axis=1)
 
     def weights(self, levels: Levels) -> Array:
         return self.layout.weights(self.layout.coded(levels))
@@ -160,9 +163,11 @@ def _estimated(
     ):
         for term, layout in layouts.items():
             if posterior := fits[layout]:
-                own, level = posterior.effects(term, covered.adjusted_for(term, layout))
+                own, level, sizes = posterior.effects(term, covered.adjusted_for(term, layout))
                 effects += own
                 evidence.append((term, level))
+                if layouts is covered.main and found.region:
+                    found.smallness.append((term, float((sizes < found.region).mean())))
     found.own_spreads = not measure.name.startswith(PREVALENCE)
     return {term: posterior for term, layout in covered.main.items() if (posterior := fits[layout])}
 
@@ -193,6 +198,7 @@ def model(
         participants=len(subjects),
         values=list(zip(keys, values, strict=True)),
         anova=anova(rows, values, dataset.people),
+        region=region(measure.name, dataset),
         remarks=absent + covered.remarks,
     )
     if found.anova:

@@ -3,12 +3,13 @@
 Participants are combined only after they are fitted, so a group's answer never changes an individual's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from sftlab.analysis.group import measures, verdicts
+from sftlab.analysis.participant.verdicts.capacity import verdict_of
 from sftlab.analysis.population.layout import subgroups
 from sftlab.analysis.population.mixed_model import population_draws
 from sftlab.analysis.population.prevalence import prevalence_draws
@@ -22,8 +23,9 @@ from sftlab.analysis.records.findings import (
     Prevalence,
     by_condition,
 )
-from sftlab.analysis.records.study import MIN_PARTICIPANTS
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, Average
 from sftlab.core.architectures import CANDIDATES
+from sftlab.core.keys import Key
 from sftlab.data.people import People
 
 
@@ -75,6 +77,29 @@ def _group(findings: Sequence[Finding], rule: NamingRule, rng: Generator) -> Gro
     people = [each.architecture for each in findings if each.architecture]
     found.architecture, found.mixed = verdicts.architecture(people, rule)
     return found
+
+
+def averages(
+    measure: measures.Measure, people: People, allowances: Mapping[Key, float], seed: int
+) -> Iterator[Average]:
+    """Of each condition and subgroup. `allowances` are those of a measure that is a capacity."""
+    for condition in dict.fromkeys(key.condition for key in measure.values):
+        everyone = [key.subject for key in measure.values if key.condition == condition]
+        for subgroup, subjects in subgroups(people, everyone).items():
+            if len(keys := [Key(name, condition) for name in subjects]) < MIN_PARTICIPANTS:
+                continue
+            value, error = np.transpose([measure.values[key] for key in keys])
+            draws = measure.back(population_draws(value, error, np.random.default_rng(seed))[0])
+            found = Average(
+                measure=measure.name,
+                condition=condition,
+                subgroup=subgroup,
+                participants=len(keys),
+                estimate=Estimate.of(draws),
+            )
+            if measure.name in measures.ON_LOG_SCALE:
+                found.verdict = verdict_of(draws, allowance=float(np.mean([allowances[key] for key in keys])))
+            yield found
 
 
 def judge_groups(findings: Sequence[Finding], rule: NamingRule, seed: int) -> list[GroupFinding]:

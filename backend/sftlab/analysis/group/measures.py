@@ -9,13 +9,14 @@ from sftlab.analysis.population.prevalence import against_the_rest
 from sftlab.analysis.records.classical import MIC, Classical, Statistic
 from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.findings import Finding
-from sftlab.analysis.records.study import RaceParticipant
+from sftlab.analysis.records.study import AccuracyCapacity, RaceParticipant
 from sftlab.core.architectures import CANDIDATES
 from sftlab.core.cells import Array, Cells, Sample, estimable
 from sftlab.core.keys import Key
 from sftlab.data.dataset import Dataset
 
 PREVALENCE = "prevalence_"
+ON_LOG_SCALE = ("capacity", "accuracy_capacity")
 
 
 class Measure(NamedTuple):
@@ -26,7 +27,7 @@ class Measure(NamedTuple):
 
     def back(self, draws: Array) -> Array:
         """From the scale of the values to the measure's own."""
-        return np.exp(draws.clip(max=700)) if self.name == "capacity" else draws
+        return np.exp(draws.clip(max=700)) if self.name in ON_LOG_SCALE else draws
 
 
 def as_normal(estimate: Estimate, log: bool = False) -> tuple[float, float]:
@@ -91,6 +92,16 @@ def race(people: Sequence[RaceParticipant]) -> Iterator[Measure]:
     yield Measure(
         "redundancy_gain", {own.key: (own.gain, own.gain_error) for own in people if np.isfinite(own.gain)}
     )
+
+
+def further(people: Sequence[RaceParticipant], accuracies: Sequence[AccuracyCapacity]) -> Iterator[Measure]:
+    """Those whose population's mean is reported too."""
+    yield Measure("switch_cost", {own.key: own.switch_cost for own in people if own.switch_cost})
+    for name in ("correlation", "noise"):
+        yield Measure(
+            name, {own.key: as_normal(own.noisy_race.parameters[name]) for own in people if own.noisy_race}
+        )
+    yield Measure("accuracy_capacity", {own.key: as_normal(own.coefficient, log=True) for own in accuracies})
 
 
 def _fullest(cells: Cells) -> list[Sample]:

@@ -50,6 +50,8 @@ def test(people: Sequence[RaceParticipant], subgroup: Subgroup, bayesian: bool, 
         least_p=least_p,
         **{name: _mean([getattr(own, name) for own in people]) for name in ("area", "gain", "raab_gain")},
     )
+    if 2 * len(repeats := [own.repeats for own in people if own.repeats]) > len(people):
+        found.repeats = test(repeats, subgroup, False, seed)
     if bayesian and len(people) >= MIN_PARTICIPANTS:
         found.probability, found.excess = _posterior(people, rng)
     return found
@@ -59,17 +61,18 @@ def tests(
     measured: Sequence[RaceParticipant], dataset: Dataset, bayesian: bool, seed: int
 ) -> list[RaceGroup]:
     """For each condition with two or more participants: everyone, and then each subgroup."""
-    own, found = {each.key: each for each in measured}, []
+    racers, found = {each.key: each for each in measured}, []
     families: dict[object, list[RaceGroup]] = {}
     for name, condition in dataset.conditions.items():
         everyone = [key.subject for key in dataset.groups if key.condition == name]
         for subgroup, subjects in subgroups(dataset.people, everyone).items():
-            if len(people := [own[Key(each, name)] for each in subjects if (each, name) in own]) > 1:
+            if len(people := [racers[Key(each, name)] for each in subjects if (each, name) in racers]) > 1:
                 found.append(group := test(people, subgroup, bayesian, seed))
                 group.remarks = left_out("no_value", subjects, {each.subject for each in people})
                 group.remarks += [Plain(kind="switch_costs")] * (condition.part.previous == SWITCH)
                 families.setdefault((condition.part.recorded, subgroup), []).append(group)
     for family in families.values():
-        for group, p_value in zip(family, holm(np.array([each.p_value for each in family])), strict=True):
-            group.p_corrected = float(p_value)
+        for own in (family, [each.repeats for each in family if each.repeats]):
+            for group, p_value in zip(own, holm(np.array([each.p_value for each in own])), strict=True):
+                group.p_corrected = float(p_value)
     return found

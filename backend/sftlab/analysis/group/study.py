@@ -8,11 +8,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from sftlab.analysis.group import effects, measures, race
+from sftlab.analysis.group.estimates import averages
 from sftlab.analysis.group.means import of_condition, of_subgroups
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.records.classical import Classical
 from sftlab.analysis.records.findings import ConditionContrast, Finding, by_condition
-from sftlab.analysis.records.study import MIN_PARTICIPANTS, RaceParticipant, Study
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, AccuracyCapacity, RaceParticipant, Study
 from sftlab.analysis.remarks import Plain
 from sftlab.core.keys import Key
 from sftlab.data.dataset import Dataset
@@ -37,18 +38,24 @@ def study_of(
     people: list[Finding],
     classical: Classical | None,
     racers: list[RaceParticipant],
+    accuracies: list[AccuracyCapacity],
     seed: int,
 ) -> tuple[Study, list[ConditionContrast]]:
     """The `classical` tests are given in place of the Bayesian findings, where there are none."""
     bayesian = classical is None
     study, contrasts = Study(race_participants=racers, race=race.tests(racers, dataset, bayesian, seed)), []
+    study.accuracies, further = accuracies, list(measures.further(racers, accuracies))
+    allowances = {own.key: own.allowance for own in accuracies}
+    study.averages = [
+        each for measure in further for each in averages(measure, dataset.people, allowances, seed)
+    ]
     for name, own in by_condition(people).items():
         if len(own) >= MIN_PARTICIPANTS:
             keys = [found.key for found in own]
             tasks = observations[keys[0]].tasks
             study.means[name] = of_condition(dataset, keys, tasks)
             study.subgroup_means += of_subgroups(dataset, keys, tasks)
-    wanted = list(_measures(dataset, people, classical, racers))
+    wanted = [*_measures(dataset, people, classical, racers), *further]
     for measure in wanted:
         if found := effects.model(measure, dataset, bayesian, np.random.default_rng(seed)):
             study.models.append(found[0])

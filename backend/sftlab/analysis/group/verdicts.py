@@ -10,7 +10,8 @@ from sftlab.analysis.participant.verdicts.architecture import compatible
 from sftlab.analysis.participant.verdicts.capacity import verdict_of
 from sftlab.analysis.population.prevalence import usual_shares
 from sftlab.analysis.records.architecture import ArchitectureVerdict, NamingRule, ProcessVerdict
-from sftlab.analysis.records.findings import Capacity, CapacityFinding
+from sftlab.analysis.records.estimate import Capacity
+from sftlab.analysis.records.findings import CapacityFinding
 from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.core.architectures import CANDIDATES
 from sftlab.core.cells import Array

@@ -49,7 +49,7 @@ def _pairs(cells: Collection[Cell], tasks: list[Task]) -> Iterator[Pair]:
         yield from zip(pools[0] + pools[1], pools[2] + pools[3], strict=True)
     if tasks == ["conjunction"] and (pools := no_side_pools(cells).get(POOLED)):
         yield from ((pools[0][0], cell) for pool in pools[1:] for cell in pool)
-    if "conjunction" not in tasks:
+    if not {"conjunction", "identification"} & set(tasks):
         for both in capacity_pools(cells).get(POOLED, [()])[0]:
             yield from ((both, single) for single in singles_of(both))
         yield from (

@@ -89,7 +89,8 @@ def _layout(observed: Observed) -> _Layout | None:
     if reading.guesses:
         cells = estimable({cell: without_twins(each, reading.guesses) for cell, each in cells.items()})
     pools = (no_side_pools if observed.task == "conjunction" else capacity_pools)(cells)
-    if not pools:
+    # Neither null model has the time that it takes to find a target missing.
+    if not pools or observed.task == "identification":
         return None
     if observed.task == "conjunction":
         return _pooled(cells, pools[POOLED], ["or"])

@@ -35,7 +35,7 @@ def _task(observed: Observed) -> Task | None:
 def modelled_cells(observed: Observed) -> Cells:
     """The double targets first. Only a declared task says what a response to any other cell means."""
     usable, task = estimable(observed.cells), _task(observed)
-    answered = [cell for cell in usable if task and (max(cell) > 0 or task in ("detection", "conjunction"))]
+    answered = [cell for cell in usable if task and (max(cell) > 0 or task not in ("choice", "exhaustive"))]
     return {cell: usable[cell] for cell in (*SIC_CELLS, *answered)}
 
 
@@ -144,8 +144,7 @@ class Comparison:
         g_squared, by_chance = self.counts.g_squared(chances)
         df = max(by_chance - fit.effective_parameters, 1)
         p_value = float(chdtrc(df, g_squared))
-        small = g_squared - df < self.rule.misfit_per_trial * self.counts.trials.sum()
-        return g_squared, df, p_value, bool(small or p_value > self.rule.misfit_level)
+        return g_squared, df, p_value, self.rule.fits(g_squared, df, p_value, float(self.counts.trials.sum()))
 
     def record(self, place: int) -> ModelFit:
         fit = self.fits[place]

@@ -51,7 +51,11 @@ class Race:
     def of(cls, observed: Observed) -> Race | None:
         cells = {cell: each for cell, each in observed.cells.items() if len(each.rt) >= MIN_TRIALS}
         heard = [c for c, each in cells.items() if len(singles_of(c)) < 2 or each.correct.sum() >= MIN_TRIALS]
-        if observed.rule not in ("or", None) or not (pools := capacity_pools(heard).get(POOLED)):
+        if (
+            observed.rule not in ("or", None)
+            or observed.at_chance
+            or not (pools := capacity_pools(heard).get(POOLED))
+        ):
             return None
         used = {cell: cells[cell] for pool in pools for cell in pool}
         treated = {cell: outcomes.treated(sample, "miss", observed.horizon) for cell, sample in used.items()}
@@ -162,10 +166,19 @@ def _of_condition(races: Sequence[tuple[Key, Race]]) -> list[RaceParticipant]:
     return found
 
 
-def measured(observations: Mapping[Key, Observed]) -> list[RaceParticipant]:
-    """Everyone who has the cells, in a condition that either target may have settled."""
+def _measured(observations: Mapping[Key, Observed]) -> list[RaceParticipant]:
     alike: dict[tuple[str, int], list[tuple[Key, Race]]] = {}
     for key, observed in observations.items():
         if race := Race.of(observed):
             alike.setdefault((key.condition, len(race.pools)), []).append((key, race))
     return [each for races in alike.values() for each in _of_condition(races)]
+
+
+def measured(observations: Mapping[Key, Observed]) -> list[RaceParticipant]:
+    """Everyone who has the cells, in a condition that either target may have settled."""
+    found = _measured(observations)
+    repeated = {each.key: own for each in found if (own := observations[each.key].repeated)}
+    again = {each.key: each for each in _measured(repeated)}
+    for each in found:
+        each.repeats = again.get(each.key)
+    return found

@@ -61,6 +61,9 @@ class NamingRule(BaseModel, frozen=True):
     """The share of a like group's people who may be unlike the rest, or misjudged. A group is mixed only if
     more than this share are named as a second architecture."""
 
+    def fits(self, g_squared: float, df: float, p_value: float, trials: float) -> bool:
+        return bool(g_squared - df < self.misfit_per_trial * trials or p_value > self.misfit_level)
+
     def prior(self, architecture: Candidate) -> float:
         return {"coactive": self.coactive_prior, "mixture": self.mixture_prior}.get(architecture, 1)
 

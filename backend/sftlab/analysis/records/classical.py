@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from sftlab.analysis.records.architecture import Influence
-from sftlab.analysis.records.findings import Capacity
+from sftlab.analysis.records.estimate import Capacity
 from sftlab.analysis.remarks import Remark
 from sftlab.core.architectures import Architecture
 from sftlab.core.cells import ORDERINGS, Cell, Rule, label

@@ -1,11 +1,14 @@
-"""A posterior in three numbers."""
+"""A posterior in three numbers, and the words for a capacity."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
 from sftlab.core.cells import Array
+
+Capacity = Literal["limited", "unlimited", "super", "mixed", "inconclusive"]
 
 QUANTILES = np.array([0.5, 0.025, 0.975])
 

@@ -12,7 +12,7 @@ from sftlab.analysis.records.architecture import (
     Influence,
     NamingRule,
 )
-from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.estimate import Capacity, Estimate
 from sftlab.analysis.records.study import Subgroup
 from sftlab.analysis.remarks import Remark
 from sftlab.core.architectures import Candidate
@@ -21,8 +21,6 @@ from sftlab.core.drift import Drift
 from sftlab.core.keys import Key
 from sftlab.core.practice import Practice
 from sftlab.core.tasks import Task
-
-Capacity = Literal["limited", "unlimited", "super", "mixed", "inconclusive"]
 
 
 class Departure(BaseModel):
@@ -81,7 +79,8 @@ class Finding(BaseModel):
 
     With no `task` declared, `capacities` has a finding for each possible one, and `capacity` is the most
     cautious of them if their verdicts agree. Otherwise it is None, and `open_tasks` are those to choose from.
-    `miller` is the probability that Miller's bound is violated, where the race model applies.
+    `miller` is the probability that Miller's bound is violated, where the race model applies. If it is,
+    `miller_in_repeats` is the same among the trials that repeat the one before.
     `violated` has each bound of a known rule and task, pooled over salience.
     """
 
@@ -99,6 +98,7 @@ class Finding(BaseModel):
     capacities: list[CapacityFinding] = []
     open_tasks: list[Task] = []
     miller: float | None = None
+    miller_in_repeats: float | None = None
     violated: dict[str, bool] = {}
     refits: list[Refit] = []
     cautions: list[Remark] = []
@@ -107,6 +107,10 @@ class Finding(BaseModel):
     @property
     def key(self) -> Key:
         return Key(self.subject, self.condition)
+
+    @property
+    def at_chance(self) -> bool:
+        return any(remark.kind == "at_chance" for remark in self.cautions)
 
     @property
     def every_capacity(self) -> list[CapacityFinding]:

@@ -7,11 +7,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from sftlab.analysis.records.estimate import Estimate
+from sftlab.analysis.records.estimate import Capacity, Estimate
 from sftlab.analysis.remarks import Remark
 from sftlab.core.cells import Cell
 from sftlab.core.classical.anova import FTest
 from sftlab.core.keys import Key
+from sftlab.core.sequence import Cost
 
 MIN_PARTICIPANTS = 3
 """Fewer say next to nothing about the variation between people."""
@@ -83,16 +84,49 @@ class SubgroupMeans(_Record):
     means: dict[Outcome, Means]
 
 
-class RaceParticipant(_Record):
+class _Own(_Record):
+    subject: str
+    condition: str
+
+    @property
+    def key(self) -> Key:
+        return Key(self.subject, self.condition)
+
+
+class AccuracyCapacity(_Own):
+    """The share of trials with both targets that were `missed`, and that which independence `predicted`.
+
+    `guesses` is None if no trials measure them. Unlimited channels could give a coefficient as low as
+    `allowance`.
+    """
+
+    missed: float
+    predicted: float
+    guesses: float | None
+    coefficient: Estimate
+    allowance: float
+    verdict: Capacity
+
+
+class NoisyRace(_Record):
+    """Otto and Mamassian's race. Its means, SDs and noise are rates per second."""
+
+    parameters: dict[str, Estimate]
+    g_squared: float
+    df: int
+    p_value: float
+    fits: bool
+
+
+class RaceParticipant(_Own):
     """`excess` is F of the redundant targets less Miller's bound at each of the early quantiles.
 
     `errors` are its standard errors, then that of its mean. `area` is the area above the bound at all times.
     The gains are over the faster single target: as observed, and as an independent race predicts. They
-    compare the fastest `gain_share` of each cell's trials.
+    compare the fastest `gain_share` of each cell's trials. `repeats` is the same for the trials that have the
+    targets of the one before.
     """
 
-    subject: str
-    condition: str
     excess: list[float]
     errors: list[float]
     area: float
@@ -102,17 +136,17 @@ class RaceParticipant(_Record):
     raab_gain: float
     gain_share: float = 1
     guesses: bool
-
-    @property
-    def key(self) -> Key:
-        return Key(self.subject, self.condition)
+    repeats: RaceParticipant | None = None
+    switch_cost: Cost | None = None
+    noisy_race: NoisyRace | None = None
 
 
 class RaceGroup(_Record):
     """The permutation test, with a t and a p for each early quantile, and the means over participants.
 
     `p_corrected` allows for a condition's other asynchronies. With a Bayesian model, `probability` is that of
-    a violation in the population, and `excess` is at the quantile where it is clearest.
+    a violation in the population, and `excess` is at the quantile where it is clearest. `repeats` is the test
+    of the trials that have the targets of the one before.
     """
 
     condition: str
@@ -127,6 +161,7 @@ class RaceGroup(_Record):
     area: float
     gain: float
     raab_gain: float
+    repeats: RaceGroup | None = None
     remarks: list[Remark] = []
 
     @property
@@ -136,6 +171,17 @@ class RaceGroup(_Record):
     @property
     def p_value(self) -> float:
         return min(self.p_values)
+
+
+class Average(_Record):
+    """The population's mean of a `measure`, on its own scale. That of a capacity has a `verdict`."""
+
+    measure: str
+    condition: str
+    subgroup: Subgroup
+    participants: int
+    estimate: Estimate
+    verdict: Capacity | None = None
 
 
 class Effect(_Record):
@@ -165,7 +211,8 @@ class GroupModel(_Record):
 
     `evidence` has, for each term, the highest level at which its effects' joint intervals exclude zero.
     Effects are on the measure's own scale, such as log capacity, and so are `values`; `marginals` are not.
-    `others` and `other_evidence` are as `Anova.others`.
+    `others` and `other_evidence` are as `Anova.others`. `smallness` has, for each term, the probability that
+    all its effects lie within `region` of zero.
     """
 
     measure: str
@@ -176,6 +223,8 @@ class GroupModel(_Record):
     evidence: list[tuple[Term, float]] = []
     others: list[Effect] = []
     other_evidence: list[tuple[Term, float]] = []
+    region: float | None = None
+    smallness: list[tuple[Term, float]] = []
     own_spreads: bool = False
     marginals: list[Marginal] = []
     anova: Anova | None = None
@@ -185,6 +234,10 @@ class GroupModel(_Record):
     def clear(self) -> list[Term]:
         return [term for term, level in self.evidence if level >= CREDIBLE]
 
+    @property
+    def small(self) -> list[Term]:
+        return [term for term, chance in self.smallness if chance >= CREDIBLE and term not in self.clear]
+
 
 class Study(_Record):
     """It may be empty in a stored result, until a participant table is added."""
@@ -193,4 +246,6 @@ class Study(_Record):
     subgroup_means: list[SubgroupMeans] = []
     race_participants: list[RaceParticipant] = []
     race: list[RaceGroup] = []
+    accuracies: list[AccuracyCapacity] = []
+    averages: list[Average] = []
     models: list[GroupModel] = []

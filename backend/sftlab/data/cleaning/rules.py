@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api.typing import SeriesGroupBy
 
 from sftlab.core.cells import Array
-from sftlab.data.design import FILE, Cleaning, Layout
+from sftlab.data.design import EVENT, FILE, Cleaning, Layout
 from sftlab.data.ledger import UNDECIDED, Ledger
 from sftlab.data.mapping.columns import combine, passes
 from sftlab.data.mapping.responses import Responses
@@ -29,6 +29,10 @@ def remove_files(ledger: Ledger, cleaning: Cleaning) -> None:
     ledger.remove(excluded[part], "excluded file")
     ledger.tell(rows.record(NOT_TRIAL), lambda n: f"Left out as a remark or total, not a trial ({n} in all).")
     ledger.remove(rows.record(NOT_TRIAL), "remark or total, not a trial")
+    if rows.find(EVENT):
+        events = rows.column(EVENT)
+        for code, reason in enumerate(events.texts):
+            ledger.remove((events.codes == code) & bool(reason), reason)
 
 
 def _remove_copies(ledger: Ledger, cleaning: Cleaning) -> None:

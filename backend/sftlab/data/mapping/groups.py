@@ -12,7 +12,7 @@ class Groups:
     """Arrays of shape (rows,). `group` numbers the participants in each condition, and `cell` their cells.
 
     A row is `placed` if every channel has a level, and a `catch` trial if none of those is a target.
-    `detection` marks the conditions that are declared to have that task.
+    `detection` marks the rows on which silence is an answer: those of that task, and of a log of events.
     """
 
     group: Codes

@@ -97,7 +97,10 @@ def read_responses(ledger: Ledger, design: Design, groups: Groups, onsets: Onset
         "Say whether it means correct, error, timeout or remove.",
         "accuracy.values",
     )
-    missed = wrong if accuracy.columns else groups.detection
+    missed = wrong if accuracy.columns and not design.layout.events else groups.detection
+    if design.layout.events and not accuracy.columns:
+        # With nothing to say which answer it was, a response where there is no target is a false alarm.
+        correct = correct & ~groups.catch
     declared = timeout & ~held
     timeout = timeout | held | settle_missing(ledger, design, no_rt, missed, groups)
     if deadline:

@@ -86,14 +86,15 @@ def complete(design: Design, rows: Rows) -> tuple[Design, list[Problem]]:
     if design.participant is None:
         added["participant"] = Label(columns=column("Subject"))
     if design.condition is None:
-        optional = design.channels and not _named(rows.names, _NAMES["Condition"])
-        added["condition"] = Label(name=ONE_CONDITION) if optional else Label(columns=column("Condition"))
+        one = design.channels and not _named(rows.names, _NAMES["Condition"])
+        added["condition"] = Label(name=ONE_CONDITION) if one else Label(columns=column("Condition"))
     if design.session is None and (session := _session_column(rows)):
         added["session"] = Text(columns=[session])
     if design.rt is None:
-        added["rt"] = next(iter(column("RT")), None)
+        added["rt"] = design.layout.rt or next(iter(column("RT")), None)
     if design.accuracy is None:
-        added["accuracy"] = Accuracy(columns=column("Correct"))
+        optional = design.layout.rt and not _named(rows.names, _NAMES["Correct"])
+        added["accuracy"] = Accuracy(columns=[] if optional else column("Correct"))
     if not design.channels:
         numbered = [re.fullmatch(r"channel[.-]?([1-8])", fold(name)) for name in rows.names]
         count = max(2, *(int(found[1]) for found in numbered if found), 0)

@@ -23,6 +23,7 @@ from sftlab.data.readers.endings import is_worth_opening
 from sftlab.data.readers.formats import damage_explained, is_binary, read_tables
 from sftlab.data.readers.isolation import IsolatedReader
 from sftlab.data.readers.objects import from_frame
+from sftlab.data.readers.reshape import reshaped
 from sftlab.data.readers.table import RawTable, require_size
 from sftlab.data.rows import FINGERPRINT, NOT_TRIAL, PART, RAGGED, ROW, Part, Rows, Source, fold
 from sftlab.errors import InputError, Problem
@@ -70,6 +71,7 @@ def gather(inputs: Sequence[Upload | pd.DataFrame], layout: Layout, skipped: Ite
             with _explained(name, unread, unpacker.skipped if doubtful else None):
                 tables = _tables(item, layout, isolated)
                 chosen, notes = chosen_sheets(tables, layout)
+                chosen = [reshaped(table, layout) for table in chosen]
                 source = Source(name, _digest(item), sum(map(len, chosen)))
                 sheets = [table.sheet for table in tables if len(tables) > 1]
                 found.append(_Found(source, chosen, notes, sheets, doubtful))

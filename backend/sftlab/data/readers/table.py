@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from python_calamine import CellError
 
 from sftlab.data import limits
-from sftlab.data.design import PLACES
+from sftlab.data.design import EVENT, PLACES, RESPONSE, RT, STACKED, VALUE
 from sftlab.data.rows import BOOKKEEPING, Codes, Mask, fold
 
 _BLANKS = " \t\r\n\xa0\u2009\u202f\u200b\ufeff"
@@ -79,7 +79,7 @@ def filled(columns: Sequence[pa.Array]) -> Codes:
 def distinct(names: Iterable[str]) -> list[str]:
     """Name the columns that have no name, and number those that share one."""
     found: list[str] = []
-    seen = dict.fromkeys((*PLACES, *BOOKKEEPING), 1)
+    seen = dict.fromkeys((*PLACES, *BOOKKEEPING, STACKED, VALUE, RT, RESPONSE, EVENT), 1)
     for place, written in enumerate(names, 1):
         first = name = " ".join(written.split()).strip(_BLANKS)[: limits.NAME_LENGTH] or f"Column {place}"
         while fold(name) in seen:

@@ -22,9 +22,11 @@ from sftlab.data.design import (
     Text,
 )
 from sftlab.data.mapping import columns, gorilla, numbers
+from sftlab.data.mapping.modalities import targets_in
 from sftlab.data.mapping.numbers import key
 from sftlab.data.mapping.standard import LEVEL_CODES, ONE_CONDITION, OUTCOME_CODES, complete
 from sftlab.data.rows import PART, Column, Mask, Rows, fold
+from sftlab.data.shapes import rt_likeness
 
 # For each role, names from the likeliest down, as `fold` writes them.
 _PARTICIPANT = (
@@ -46,6 +48,7 @@ _WORDS: dict[str, Level] = {
     **dict.fromkeys(("0", "absent", "abs", "off", "blank", "same"), "absent"),
 }
 _CODE = r"(?:^|[^A-Za-z])"
+_BIDS = r"^(sub-[A-Za-z0-9]+)"
 _FEW = 6
 
 
@@ -82,7 +85,7 @@ def guess(rows: Rows, layout: Layout) -> Design:
     def take(name: str | None) -> list[str]:
         return [free.pop(name).name] if name else []
 
-    rt = take(_rt(free.values()))
+    rt = take(layout.rt or _rt(free.values()))
     accuracy = take(_accuracy(free.values()))
     named = (each for each in free.values() if not set(each.values) & set(gorilla.BLINDED))
     participant = take(_first(_PARTICIPANT, named) or _constant_in_files(rows, free.values()))
@@ -110,24 +113,12 @@ def _rt(candidates: Iterable[_Candidate]) -> str | None:
         named = next((i for i, pattern in enumerate(_RT) if re.fullmatch(pattern, fold(each.name))), None)
         if re.search(r"rttime|(?<!resp)onset|elapsed|stamp", fold(each.name)):
             return False, False, 0, 0
-        likeness = _rt_likeness(each.column)
+        likeness = rt_likeness(each.column)
         return named is not None, likeness > 0, -(named or 0), likeness
 
     ranks = {each.name: rank(each) for each in candidates}
     best = max(ranks, key=lambda name: ranks[name], default=None)
     return best if best and any(ranks[best][:2]) else None
-
-
-def _rt_likeness(column: Column) -> float:
-    """Above 0 for many positive values, in no order, with a floor and a long right tail."""
-    values = numbers.parse(column.values.take(column.codes[:5000]))
-    values = values[values > 0]
-    if len(np.unique(values)) < max(8, min(30, len(values) // 4)) or np.mean(np.diff(values) > 0) > 0.8:
-        return 0
-    low, median, high = np.percentile(values, [2, 50, 98])
-    if not (0.15 <= median <= 10 or 150 <= median <= 10_000) or low < median / 8:
-        return 0
-    return float((high - median) / max(median - low, median / 100) * np.sqrt(len(values)))
 
 
 def _accuracy(candidates: Iterable[_Candidate]) -> str | None:
@@ -156,6 +147,8 @@ def _from_place(rows: Rows) -> Label:
     files, folders, sheets = (rows.column(place).texts for place in (FILE, FOLDER, SHEET))
     if len(files) == 1 and max(len(folders), len(sheets)) > 1:
         return Label(columns=[FOLDER if len(folders) > 1 else SHEET])
+    if all(re.match(_BIDS, name) for name in files):
+        return Label(columns=[FILE], pattern=_BIDS)
     if len(files) > 1 and all(re.search(r"\d", PurePosixPath(name).stem) for name in files):
         numbered = Label(columns=[FILE], pattern=r"([A-Za-z]*\d+)")
         if len(columns.text(rows, numbered).values) > 1:
@@ -198,6 +191,14 @@ def _channels(rows: Rows, free: list[_Candidate], trials: Mask) -> list[Channel]
         return [
             _channel(rows, trials, each.name) for each in sorted(numbered, key=lambda each: each.name)[:8]
         ]
+    for each in few:
+        if targets := targets_in(each.values):
+            return [
+                Channel(
+                    columns=[each.name], values={v: "high" if v in own else "absent" for v in each.values}
+                )
+                for own in targets
+            ]
     for each in free:
         if patterns := _code_patterns(each.values):
             return [_channel(rows, trials, each.name, pattern) for pattern in patterns]

@@ -24,6 +24,7 @@ _QUESTIONS: dict[Question, tuple[str, str]] = {
     "resilience": ("Resilience", "needs both targets, and each with a distractor"),
     "conflict": ("Conflict contrast", "needs distractors of two strengths"),
     "no_side": ("Capacity of “no” responses", "needs trials with no target, and with each target alone"),
+    "identification": ("Identification capacity", "needs trials with both targets, each alone, and neither"),
 }
 _SHARES = np.linspace(0, 1, 101)
 

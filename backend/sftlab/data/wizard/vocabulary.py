@@ -23,6 +23,11 @@ _ANSWERS: list[tuple[Task | None, Rule | None, str]] = [
     ("choice", "or", "Chose between two responses; either target tells which (choice)"),
     ("exhaustive", "and", "Checked it, and gave the same response as with two (exhaustive)"),
     ("conjunction", "and", "Said “no”: only two targets get a “yes” (conjunction)"),
+    (
+        "identification",
+        "and",
+        "Reported which one it was: each display has its own response (identification)",
+    ),
     (None, "stst", "Looked for it among distractors (STST)"),
     (None, "or", "Not sure, but either target was enough (OR)"),
     (None, "and", "Not sure, but both were needed (AND)"),

@@ -103,8 +103,11 @@ class Lba(_Racing):
         """The right accumulator's drift, both gaps above the start range, that range, and the drift SD."""
         v, says_yes = ndtr(values["drift"]), _says_yes(model, shown)
         if model.kind == "coactive":
-            both = model.task == "conjunction"
-            v = v.prod(axis=1, keepdims=True) if both else 1 - (1 - v).prod(axis=1, keepdims=True)
+            v = (
+                v.prod(axis=1, keepdims=True)
+                if model.times_absences
+                else 1 - (1 - v).prod(axis=1, keepdims=True)
+            )
         modes: list[tuple[Array | float, Array | float]] = [(0, 0)]
         if model.kind == "mixture":
             modes.insert(0, (values["parallel stretch"], values["parallel start"]))

@@ -27,7 +27,7 @@ class ProcessModel(NamedTuple):
 
     A channel's decision either settles the response or leaves it to the other channel. A target settles it in
     `detection`, any answer about a target in `choice`, a missing target in `conjunction`, and only a mistake
-    in `exhaustive`. A self-terminating model responds as soon as it is settled.
+    in `exhaustive` and `identification`. A self-terminating model responds as soon as it is settled.
     """
 
     kind: Kind
@@ -38,6 +38,11 @@ class ProcessModel(NamedTuple):
     def first_terminating(self) -> bool:
         """Whether one of two targets is enough for a response."""
         return self.kind != "coactive" and self.self_terminating and self.task in _STOPS_AT_A_TARGET
+
+    @property
+    def times_absences(self) -> bool:
+        """Whether one missing target changes the response, so that the time of finding it missing is seen."""
+        return self.task in ("conjunction", "identification")
 
     @property
     def has_order(self) -> bool:
@@ -76,7 +81,7 @@ class ProcessModel(NamedTuple):
 
     def says_yes(self, cells: Sequence[Cell]) -> Mask:
         """The cells that call for the same response as two targets do."""
-        return np.array([(min if self.task == "conjunction" else max)(cell) > 0 for cell in cells])
+        return np.array([(min if self.times_absences else max)(cell) > 0 for cell in cells])
 
     def outcomes(self, cells: Sequence[Cell]) -> Array:
         """Which outcome a right and a wrong decision is, shape (channels, cells, outcomes, 2).
@@ -115,6 +120,7 @@ def candidates(task: Task | None, errs: bool) -> list[ProcessModel]:
         "choice": composed("choice") + composed("exhaustive"),
         "exhaustive": composed("exhaustive") + composed("detection"),
         "conjunction": composed("conjunction") + composed("conjunction", False) + composed("detection")[:2],
+        "identification": composed("identification", False) + composed("detection")[:2],
         None: composed("detection") + composed("exhaustive") + composed("choice") * errs,
     }
     return [*models[task], ProcessModel("coactive", task or "detection")]

@@ -68,7 +68,7 @@ def _separate(model: ProcessModel, shown: Displays) -> Iterator[Term]:
         yield Term("time", name, 0.1, 0.45, own)
         yield Term("time", f"{name} by channel", 0, 0.25, own * shown.contrast)
         yield from _capacity("time", level, shown.target & (shown.beside == level))
-        if level == 0 and model.task != "conjunction":
+        if level == 0 and not model.times_absences:
             # No response shows how long an empty channel takes beside a target. It may be next to nothing.
             yield Term("time", f"{name} beside a target", -0.7, 1, own & shown.mixed)
         else:

@@ -17,7 +17,7 @@ from sftlab.core.architectures import ARCHITECTURES
 from sftlab.core.keys import Key
 from sftlab.data.conditions import Part
 from sftlab.report.exports.codes import codes
-from sftlab.report.tables import processes
+from sftlab.report.tables import TABLES, multisensory, processes
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import Table
 from sftlab.report.text.architecture import beside_verdict
@@ -65,6 +65,7 @@ def _row(finding: Finding) -> dict[str, object]:
         "stopping": architecture and architecture.stopping,
         "drift": finding.drift.share if finding.drift else np.nan,
         "capacity_allowance": capacity.allowance if capacity else np.nan,
+        "miller_in_repeats": np.nan if finding.miller_in_repeats is None else finding.miller_in_repeats,
     }
 
 
@@ -197,13 +198,17 @@ def effects(result: Result) -> pd.DataFrame:
             ),
             "|".join(each.adjusted_for),
             *_both_ways(model, each),
+            model.region,
+            dict(model.smallness).get(each.term),
         )
         for model in result.study.models
         for each in model.effects
     )
     columns = "measure term estimate lower upper contrast probability_positive participants conditions note"
     ways = (name for way in ("plain", "adjusted") for name in _columns(way, None))
-    return pd.DataFrame(rows, columns=[*columns.split(), "adjusted_for", *ways])
+    return pd.DataFrame(
+        rows, columns=[*columns.split(), "adjusted_for", *ways, "region", "probability_small"]
+    )
 
 
 def _race_row(group: RaceGroup, part: Part) -> dict[str, object]:
@@ -218,6 +223,8 @@ def _race_row(group: RaceGroup, part: Part) -> dict[str, object]:
         "probability": np.nan if group.probability is None else group.probability,
         **_columns("excess", group.excess),
         "note": " ".join(said(group.remarks)),
+        "repeats_tmax": group.repeats.tmax if group.repeats else np.nan,
+        "repeats_p_value": group.repeats.p_corrected if group.repeats else np.nan,
     }
 
 
@@ -254,6 +261,10 @@ FURTHER: dict[str, Callable[[Result], pd.DataFrame]] = {
     "parameters": partial(_whole, processes.parameters),
     "effects": effects,
     "race_model": race_model,
+    "percentiles": partial(_whole, multisensory.own_percentiles),
+    "switch_costs": partial(_whole, multisensory.switch_costs),
+    "otto": partial(_whole, multisensory.noisy_races),
+    "accuracy_capacity": partial(_whole, multisensory.accuracies),
     "comparison": lambda result: result.comparison,
 }
 """The tables that stand beside `participants.csv`, and in a bundle."""
@@ -270,5 +281,9 @@ def names(result: Result) -> list[str]:
         "subgroups": result.findings.subgroups,
         "models": modelled,
         "parameters": modelled,
+        **{
+            name: TABLES[name].has(result)
+            for name in ("percentiles", "switch_costs", "otto", "accuracy_capacity")
+        },
     }
     return [name for name in FURTHER if has.get(name, True)]

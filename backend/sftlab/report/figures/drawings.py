@@ -64,7 +64,10 @@ def _modelled(measure: str) -> Has:
 OF_PARTICIPANT = {
     "mean_rt": Drawing("Mean RT", partial(means.of_participants, "rt"), _timed, section=MEANS),
     "accuracy": Drawing("Accuracy", partial(means.of_participants, "accuracy"), _erred, section=MEANS),
-    "race_model": Drawing(RACE, race.of_participants, _raced, section=BOUNDS),
+    "race_model": Drawing(RACE, partial(race.of_participants, race.CURVES), _raced, section=BOUNDS),
+    "percentiles": Drawing(
+        race.PERCENTILES.title, partial(race.of_participants, race.PERCENTILES), _raced, section=BOUNDS
+    ),
     practice.NAME: Drawing(
         practice.TITLE,
         practice.figure,
@@ -82,7 +85,8 @@ MEANS_OF_GROUP = {
 }
 CURVES_OF_GROUP = {f"group_{name}": _of_population(name) for name in population.CURVES if name != EXCESS}
 RACE_OF_GROUP = {
-    "group_race_model": Drawing(RACE, race.of_group, _raced, 2),
+    "group_race_model": Drawing(RACE, partial(race.of_group, race.CURVES), _raced, 2),
+    "group_percentiles": Drawing(race.PERCENTILES.title, partial(race.of_group, race.PERCENTILES), _raced, 2),
     f"group_{EXCESS}": _of_population(EXCESS),
 }
 EFFECTS = {

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from sftlab.analysis.group.measures import PREVALENCE
+from sftlab.analysis.group.measures import ON_LOG_SCALE, PREVALENCE
 from sftlab.analysis.records.study import GroupModel, Marginal
 from sftlab.analysis.result import Result
 from sftlab.core.cells import Array
@@ -50,7 +50,7 @@ def _of_covariate(name: str, marginals: list[Marginal], model: GroupModel, resul
         means = np.array([np.mean(own) for own in values.values()])
         places, heights = (
             np.array([known[each] for each in values]),
-            np.exp(means) if model.measure == "capacity" else means,
+            np.exp(means) if model.measure in ON_LOG_SCALE else means,
         )
         series.append(Series("", places, heights, colour=MUTED, kind="points", labels=tuple(values)))
     return Panel(name, series, name, "")

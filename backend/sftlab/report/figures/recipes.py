@@ -10,7 +10,7 @@ from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
 from sftlab.report.text import guides
 
 CURVES = FUNCTIONALS | empirical.EMPIRICAL
-USUAL = (*CELL_FUNCTIONS, "sic", "c_or", "c_and", "c_no", "c_stst", "resilience", "conflict_contrast")
+USUAL = (*CELL_FUNCTIONS, "sic", "c_or", "c_and", "c_no", "c_stst", "c_id", "resilience", "conflict_contrast")
 """The functions in `curves.csv`, which every analysis writes. The others are computed when asked for."""
 
 CAPACITY = "capacity"

@@ -27,6 +27,7 @@ from sftlab.report.text import (
     effects,
     labels,
     means,
+    multisensory,
     omissions,
     race,
     sampler,
@@ -56,6 +57,10 @@ _OWN_TABLES = (
     "classical_full",
     "classical_salience",
     "bounds",
+    "percentiles",
+    "switch_costs",
+    "otto",
+    "accuracy_capacity",
     "null_model",
     "paper_waic",
     "extremes",
@@ -239,7 +244,13 @@ class ResultPage:
 
     def render(self, template: str, **values: Any) -> Markup:
         helpers = {"sentences": sentences, "figures": figures, "sampler": sampler}
-        helpers |= {"race": race, "means": means, "effects": effects, "tables": tables}
+        helpers |= {
+            "race": race,
+            "means": means,
+            "multisensory": multisensory,
+            "effects": effects,
+            "tables": tables,
+        }
         return markup.render(
             f"result/{template}.html", self.manual, page=self, result=self.result, **helpers, **values
         )

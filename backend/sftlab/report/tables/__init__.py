@@ -11,7 +11,17 @@ from sftlab.analysis.result import Result
 from sftlab.analysis.views.means import means_of
 from sftlab.errors import InputError
 from sftlab.report import figures
-from sftlab.report.tables import architecture, bayesian, classical, effects, means, processes, race, trials
+from sftlab.report.tables import (
+    architecture,
+    bayesian,
+    classical,
+    effects,
+    means,
+    multisensory,
+    processes,
+    race,
+    trials,
+)
 from sftlab.report.tables.scope import Scope, is_papers
 from sftlab.report.tables.table import Table
 from sftlab.report.text import distractors
@@ -39,6 +49,10 @@ def _judged_with(attribute: str) -> Callable[[Result], bool]:
     return lambda result: any(
         getattr(found.architecture, attribute) for found in result.findings.participants if found.architecture
     )
+
+
+def _raced_with(attribute: str) -> Callable[[Result], bool]:
+    return lambda result: any(getattr(own, attribute) for own in result.study.race_participants)
 
 
 def _tested(wanted: Callable[[Statistic], bool]) -> Callable[[Result], bool]:
@@ -154,6 +168,22 @@ TABLES = {
     "race_participants": TableSpec(
         "Each participant's race model", race.participants, lambda r: r.study.race_participants, False
     ),
+    "race_percentiles": TableSpec(
+        "The race model by percentiles", multisensory.group_percentiles, lambda r: r.study.race, False
+    ),
+    "percentiles": TableSpec(
+        "Each participant's percentiles", multisensory.own_percentiles, lambda r: r.racers, False
+    ),
+    "switch_costs": TableSpec("Switch costs", multisensory.switch_costs, _raced_with("switch_cost"), False),
+    "otto": TableSpec(
+        "Otto and Mamassian's race", multisensory.noisy_races, _raced_with("noisy_race"), False
+    ),
+    "accuracy_capacity": TableSpec(
+        "Capacity from accuracy", multisensory.accuracies, lambda r: r.study.accuracies, False
+    ),
+    "averages": TableSpec(
+        "Population means of further measures", multisensory.averages, lambda r: r.study.averages, False
+    ),
     "bounds": TableSpec(
         "Race-model bounds",
         classical.violations,
@@ -179,7 +209,7 @@ OF_GROUP = frozenset(
         "contrasts",
     }
     | {"null_model_group", "classical_group", "means", "anova_group", "comparisons_group", "race_model"}
-    | {"convergence", "exclusions"}
+    | {"race_percentiles", "averages", "convergence", "exclusions"}
 )
 """The others have rows for each participant."""
 

@@ -34,6 +34,7 @@ def effects(scope: Scope, other: bool = False) -> Table | None:
     rows = [(model, each) for model in _models(scope) for each in (model.others if other else model.effects)]
     found = [each for _, each in rows]
     values = [each.estimate for each in found]
+    small = [None if other else dict(model.smallness).get(each.term) for model, each in rows]
     ends = {end: [getattr(each, end) for each in values] for end in ("lower", "upper")}
     columns = [
         _measures([model for model, _ in rows], scope),
@@ -60,12 +61,15 @@ def effects(scope: Scope, other: bool = False) -> Table | None:
                 for m, e in rows
             ),
         ),
+        *[numbers("*P*(small)", "probability_small", small, w.probability)]
+        * any(each is not None for each in small),
         *[_adjustments(found)] * any(model.others for model, _ in rows),
     ]
     note = (
         "An effect is averaged over the other factors, at the covariates' means. A slope is for one unit of "
         f"its covariate. A term is clear if the simultaneous intervals of all its effects exclude zero. {CRI}"
     )
+    note += " P(small) = the probability that all of them lie within the Method's limits." * any(small)
     title = "Effects in the Group Model" + ", Tested the Other Way: Plain or Adjusted" * other
     return Table(title, columns, " ".join([note, *words.caveats(scope.result)])) if rows else None
 

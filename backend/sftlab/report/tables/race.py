@@ -11,6 +11,8 @@ from sftlab.report.text import notation as w
 from sftlab.report.text.race import EARLY
 from sftlab.report.text.remarks import said
 
+_REPEATS = "Repeats = the test of the trials that had the same targets as the trial before."
+
 
 def _sizes(rows: Sequence[RaceGroup] | Sequence[RaceParticipant], scope: Scope) -> list[TableColumn]:
     headers = {"area": "Area", "gain": "Gain", "raab_gain": "Raab's gain"}
@@ -44,6 +46,14 @@ def group(scope: Scope) -> Table | None:
             numbers("Corrected *p*", "p_corrected", (each and each.p_corrected for each in tests), w.p_value)
         )
         note += " The correction is Holm's, over the parts of a condition."
+    if any(again := [row.repeats for row in rows]):
+        columns += [
+            numbers("Repeats: *t*max", "repeats_tmax", (each and each.tmax for each in again)),
+            numbers(
+                "Repeats: *p*", "repeats_p_value", (each and each.p_corrected for each in again), w.p_value
+            ),
+        ]
+        note += f" {_REPEATS}"
     if any(row.excess for row in rows):
         columns += [
             numbers("*P*(violated)", "probability", (row.probability for row in rows), w.probability),
@@ -62,6 +72,7 @@ def group(scope: Scope) -> Table | None:
 def participants(scope: Scope) -> Table | None:
     found = scope.result.racers
     rows = [found[key] for key in scope.keys if key in found]
+    again = [scope.result.finding(*row.key).miller_in_repeats for row in rows]
     columns = [
         numbers(
             "*P*(violated)",
@@ -69,13 +80,14 @@ def participants(scope: Scope) -> Table | None:
             (scope.result.finding(*row.key).miller for row in rows),
             w.probability,
         ),
+        *[numbers("Repeats: *P*", "probability_in_repeats", again, w.probability)] * any(again),
         numbers("Mean excess", "excess", (np.mean(row.excess) for row in rows), 3),
         numbers("Mean RT", "mean_rt", (row.mean_rt for row in rows), scope.digits + 1),
         *_sizes(rows, scope),
     ]
     note = (
         f"The excess over the bound is averaged over {EARLY}. Mean RT is that of the redundant targets. "
-        f"{_note(scope)}"
+        f"{_note(scope)}{f' {_REPEATS}' * any(again)}"
     )
     return (
         Table("The Race Model for Each Participant", columns, note, [row.key for row in rows])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sftlab.analysis.records.classical import Classical, Levels, ParticipantTests
 from sftlab.analysis.records.findings import Finding, GroupFinding
-from sftlab.analysis.records.study import RaceGroup, SubgroupMeans
+from sftlab.analysis.records.study import Average, RaceGroup, SubgroupMeans
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.models.hazard.registry import MODELS
@@ -22,7 +22,7 @@ def is_papers(result: Result) -> bool:
     return bool(result.posterior and MODELS[result.posterior.model].reports_waic)
 
 
-def whose(rows: Sequence[GroupFinding | RaceGroup | SubgroupMeans]) -> list[TableColumn]:
+def whose(rows: Sequence[Average | GroupFinding | RaceGroup | SubgroupMeans]) -> list[TableColumn]:
     """The condition of each row, and its subgroup if any row has one."""
     columns = [
         text("Condition", "condition", (row.condition for row in rows)),

@@ -3,6 +3,7 @@
 from sftlab.analysis.records.classical import ClassicalVerdict, ParticipantTests, Statistic
 from sftlab.core.cells import MIN_TRIALS, label
 from sftlab.report.text import notation as w
+from sftlab.report.text.remarks import FACTS
 
 _TITLES = {
     "d_plus": "SIC maximum, D+",
@@ -54,6 +55,10 @@ def on_architecture(verdict: ClassicalVerdict) -> str:
     return f"The dominance tests {verb} selective influence. The SIC and MIC tests {outcome}."
 
 
+def _at_chance(own: ParticipantTests) -> bool:
+    return any(remark.kind == "at_chance" for each in own.results for remark in each.remarks)
+
+
 def on_capacity(own: ParticipantTests) -> str:
     verdict, tests = own.verdict.capacity, own.tests
     if not own.capacities:
@@ -73,4 +78,4 @@ def on_capacity(own: ParticipantTests) -> str:
 
 def reading(own: ParticipantTests) -> str:
     """What one participant's tests amount to."""
-    return f"{on_architecture(own.verdict)} {on_capacity(own)}"
+    return FACTS["at_chance"] if _at_chance(own) else f"{on_architecture(own.verdict)} {on_capacity(own)}"

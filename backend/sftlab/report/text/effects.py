@@ -1,8 +1,10 @@
 """The group model's effects in words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from sftlab.analysis.group.equivalence import COVARIATE_SDS
 from sftlab.analysis.group.measures import PREVALENCE
 from sftlab.analysis.population import prevalence
 from sftlab.analysis.population.coverage import ENOUGH
@@ -35,6 +37,10 @@ MEASURES = {
     },
     "race_violation": Measure("the excess over Miller's bound", "proportion", 0),
     "redundancy_gain": Measure("the redundancy gain", "{}", 0),
+    "switch_cost": Measure("the switch cost", "{}", 0),
+    "correlation": Measure("the channels' correlation", "ρ", 0),
+    "noise": Measure("the added noise", "per s", 0),
+    "accuracy_capacity": Measure("capacity from accuracy", "log C", 1),
     "mean_rt": Measure("mean RT", "{}"),
     "accuracy": Measure("accuracy with all targets", "proportion"),
 }
@@ -47,6 +53,12 @@ def title(model: GroupModel) -> str:
 
 def heading(model: GroupModel, unit: str) -> str:
     return f"{w.capital(title(model).removeprefix('the '))} ({MEASURES[model.measure].scale.format(unit)})"
+
+
+def own_heading(measure: str, unit: str) -> str:
+    """On the measure's own scale."""
+    name, scale, _ = MEASURES[measure]
+    return f"{w.capital(name.removeprefix('the '))} ({scale.format(unit).removeprefix('log ')})"
 
 
 def contrast(effect: Effect) -> str:
@@ -138,6 +150,20 @@ def _direction(model: GroupModel, term: Term) -> str:
     return f"higher for {ranked[-1]} than for {ranked[0]}"
 
 
+def _not_found(models: Sequence[GroupModel], alpha: float, verb: str, most: int = 9) -> Iterator[str]:
+    """The terms of up to `most` factors that have no clear effect: those shown to be small, then the rest."""
+
+    def left(model: GroupModel, small: bool) -> Iterator[Term]:
+        found = (*clear_terms(model, alpha), *_unsettled(model, alpha))
+        return (t for t in _terms(model) if t not in found and len(t) <= most and (t in model.small) == small)
+
+    for terms, own in _by_terms(models, partial(left, small=True), "or").items():
+        yield f"Any effect of {terms} on {w.listing(own, 'or')} {verb} credibly small."
+    for terms, own in _by_terms(models, partial(left, small=False), "or").items():
+        measures = w.listing(own, "or")
+        yield f"There {verb} no clear effect of {terms} on {measures}, though one {verb} not ruled out."
+
+
 def _said(model: GroupModel, result: Result) -> Iterator[str]:
     alpha, name = result.options.alpha, title(model)
     tests = {frozenset(each.term): each.test for each in model.anova.terms} if model.anova else {}
@@ -150,8 +176,7 @@ def _said(model: GroupModel, result: Result) -> Iterator[str]:
         size = size and f" ({size})"
         yield f"{w.capital(name)} depended on {w.term(term)}{size}{classical}."
     yield from _one_way(model, result)
-    if others := [w.term(term) for term in _terms(model) if term not in (*clear, *unsettled)]:
-        yield f"For {name}, there was no clear effect of {w.listing(others, 'or')}."
+    yield from _not_found([model], alpha, "was")
     if only := _only_classical(model, alpha):
         yield (
             "Only the classical test, which weights all participants alike, found one of "
@@ -202,13 +227,8 @@ def statement(result: Result) -> Statement:
         f"table's other columns."
         for terms, own in _by_terms(models, lambda model: _unsettled(model, alpha)).items()
     ]
-    quiet = (model for model in models if not clear_terms(model, alpha) and not _unsettled(model, alpha))
-    none = [
-        f"There is no clear effect of {terms} on {w.listing(own, 'or')}."
-        for terms, own in _by_terms(
-            quiet, lambda model: (term for term in _terms(model) if len(term) == 1), "or"
-        ).items()
-    ]
+    quiet = [model for model in models if not clear_terms(model, alpha) and not _unsettled(model, alpha)]
+    none = list(_not_found(quiet, alpha, "is", most=1))
     tested = {name for model in models for term in _terms(model) for name in term}
     untested = [name for name in result.dataset.people.columns if not {name, f"{name} (table)"} & tested]
     lacking = [f"{w.listing(untested)} could not be tested."] * bool(untested)
@@ -222,15 +242,16 @@ def results(result: Result) -> list[str]:
     """A paragraph on each measure with an effect, and one on all the others."""
     models, alpha = result.study.models, result.options.alpha
     found = [m for m in models if clear_terms(m, alpha) or _unsettled(m, alpha) or _only_classical(m, alpha)]
-    rest = (
-        f"There was no clear effect of {terms} on {w.listing(own, 'or')}."
-        for terms, own in _by_terms((model for model in models if model not in found), _terms, "or").items()
-    )
+    rest = _not_found([model for model in models if model not in found], alpha, "was")
     return list(
         filter(
             None, [*(" ".join(_said(model, result)) for model in found), " ".join([*rest, *caveats(result)])]
         )
     )
+
+
+def _region(model: GroupModel, unit: str) -> str:
+    return f"±{model.region:.2g} ({MEASURES[model.measure].scale.format(unit)})"
 
 
 def method(result: Result) -> Iterator[str]:
@@ -274,6 +295,15 @@ def method(result: Result) -> Iterator[str]:
         yield (
             f"A term was called clear if the {CREDIBLE:.0%} simultaneous intervals of its effects excluded "
             "zero."
+        )
+    if regions := {title(each): _region(each, result.dataset.unit) for each in models if each.smallness}:
+        yield (
+            f"It was called credibly small {cite('kruschke2018')} if, with a probability of "
+            f"{w.share(CREDIBLE)}, all its "
+            f"effects lay within these limits: "
+            f"{'; '.join(f'{name}, {limit}' for name, limit in regions.items())}."
+            + f" A slope was taken over {COVARIATE_SDS} SDs of its covariate."
+            * bool(result.dataset.people.covariates)
         )
     if result.findings.contrasts and normal:
         yield (

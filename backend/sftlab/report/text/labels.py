@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from sftlab.analysis.participant.verdicts.bounds import LEVEL
 from sftlab.analysis.records.architecture import ArchitectureFinding, Influence
 from sftlab.analysis.records.classical import ClassicalVerdict
-from sftlab.analysis.records.findings import Capacity, Finding, GroupFinding
+from sftlab.analysis.records.estimate import Capacity
+from sftlab.analysis.records.findings import Finding, GroupFinding
 from sftlab.analysis.result import Result
 from sftlab.core.architectures import Candidate
 from sftlab.core.keys import Key
@@ -51,6 +52,9 @@ class Statement:
         return (
             self.answer if self.label.casefold() in self.answer.casefold() else f"{self.label}. {self.answer}"
         )
+
+
+AT_CHANCE = VerdictLabel("at chance", "problem")
 
 
 def _remaining(names: Sequence[Candidate]) -> VerdictLabel:
@@ -116,7 +120,12 @@ class Verdicts(NamedTuple):
 def miller(found: Finding) -> VerdictLabel | None:
     if found.miller is None:
         return None
-    return VerdictLabel("violated") if found.miller >= LEVEL else VerdictLabel("no violation shown", "open")
+    if found.miller < LEVEL:
+        return VerdictLabel("no violation shown", "open")
+    fails = found.miller_in_repeats is not None and found.miller_in_repeats < LEVEL
+    return (
+        VerdictLabel("violated", "open", "not shown on repeat trials") if fails else VerdictLabel("violated")
+    )
 
 
 def _classical(found: ClassicalVerdict) -> Verdicts:
@@ -142,6 +151,8 @@ def _bayesian(found: Finding) -> Verdicts:
 
 def of(found: Finding, classical: ClassicalVerdict | None) -> Verdicts:
     """The Bayesian verdicts, or the `classical` ones if those are given in their place."""
+    if found.at_chance:
+        return Verdicts(AT_CHANCE, capacity=AT_CHANCE)
     return (_classical(classical) if classical else _bayesian(found))._replace(miller=miller(found))
 
 

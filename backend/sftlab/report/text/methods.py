@@ -14,6 +14,7 @@ from sftlab.report.text import (
     distractors,
     effects,
     means,
+    multisensory,
     naming_rule,
     race,
     rules,
@@ -205,7 +206,7 @@ def paragraphs(result: Result) -> list[str]:
             stored.get("means", " ".join(means.method(result))),
         ],
         "Bayesian analysis": list(_bayesian(result)),
-        "Bounds": [" ".join([*race.method(result), *bounds.method(result)])],
+        "Bounds": [" ".join([*race.method(result), *multisensory.method(result), *bounds.method(result)])],
         "Factors and covariates": [" ".join(effects.method(result))],
         "Software": [_software(result)],
     }

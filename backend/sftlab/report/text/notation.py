@@ -23,7 +23,7 @@ STOPPING = {"self_terminating": "self-terminating", "exhaustive": "exhaustive"}
 FAMILIES = {"flexible": "flexible", "lba": "LBA", "wald": "Wald"}
 INFLUENCE = {"supported": "supported", "not_contradicted": "not contradicted", "violated": "violated"}
 RULES = {"or": "OR", "and": "AND", "stst": "single-target self-terminating"}
-COEFFICIENTS = {"c_or": "OR", "c_and": "AND", "c_no": "“no” side", "c_stst": "STST"}
+COEFFICIENTS = {"c_or": "OR", "c_and": "AND", "c_no": "“no” side", "c_stst": "STST", "c_id": "identification"}
 
 
 def number(value: float | None, digits: int = 2) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from sftlab.analysis.participant.race import QUANTILES
 from sftlab.analysis.participant.verdicts.bounds import LEVEL
+from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.records.study import RaceGroup, RaceParticipant, Subgroup
 from sftlab.analysis.result import Result
 from sftlab.core.classical.permutation import FLIPS
+from sftlab.report.text import multisensory, sentences
 from sftlab.report.text import notation as w
-from sftlab.report.text import sentences
 from sftlab.report.text.labels import Statement
 from sftlab.report.text.references import cite
 from sftlab.report.text.remarks import said
@@ -21,6 +22,24 @@ _MEANING = "redundant targets are answered sooner than any race between the chan
 
 def is_violated(group: RaceGroup, alpha: float) -> bool:
     return group.p_corrected < alpha
+
+
+def survives(group: RaceGroup, alpha: float) -> bool:
+    """Whether the bound is violated among the repeat trials too."""
+    return is_violated(group, alpha) and bool(group.repeats and is_violated(group.repeats, alpha))
+
+
+def _held_constant(still: bool | None, test: str = "") -> str:
+    """What follows "is violated". `still` is None if the order of the trials is not known."""
+    if still is None:
+        return ""
+    if still:
+        return f", also with the previous trial held constant{test}"
+    return f", but not clearly with the previous trial held constant{test}, so switch costs may explain it"
+
+
+def _still(group: RaceGroup, alpha: float) -> bool | None:
+    return survives(group, alpha) if group.repeats else None
 
 
 def _where(conditions: list[str], result: Result) -> str:
@@ -36,13 +55,25 @@ def _verdicts(result: Result) -> Iterator[str]:
         del by_subgroup[Subgroup()]
     for subgroup, groups in by_subgroup.items():
         whom = f"For {w.subgroup(subgroup)}" if subgroup.factor else "In the group"
-        if violated := [each.condition for each in groups if is_violated(each, alpha)]:
-            yield (f"{whom}, Miller's bound is violated{_where(violated, result)}.")
-        elif all(each.least_p >= alpha for each in groups):
+        violated: dict[bool | None, list[str]] = {}
+        for each in (each for each in groups if is_violated(each, alpha)):
+            violated.setdefault(_still(each, alpha), []).append(each.condition)
+        for still, conditions in violated.items():
+            yield f"{whom}, Miller's bound is violated{_where(conditions, result)}{_held_constant(still)}."
+        if all(each.least_p >= alpha for each in groups):
             yield f"{whom}, there are too few participants for the test of Miller's bound to be significant."
-        else:
+        elif not violated:
             tested = [each.condition for each in groups]
             yield f"{whom}, no violation of Miller's bound is shown{_where(tested, result)}."
+
+
+def _in_repeats(past: list[Finding]) -> str:
+    """How many of those who violate the bound do so among the repeat trials too."""
+    tested = [found.miller_in_repeats >= LEVEL for found in past if found.miller_in_repeats is not None]
+    return (
+        f", and by {sum(tested) or 'none'} of them on the fewer trials that hold the previous one constant"
+        * bool(tested)
+    )
 
 
 def _individuals(result: Result, condition: str, measured: int) -> str:
@@ -50,7 +81,8 @@ def _individuals(result: Result, condition: str, measured: int) -> str:
     if not (past := [found for found in judged if (found.miller or 0) >= LEVEL]):
         return "No participant's own data showed a violation." if judged else ""
     others = " The others had no test of their own." * (len(judged) < measured)
-    return f"Taken one by one, the bound was violated by {sentences.some(past, len(judged))}.{others}"
+    whom = sentences.some(past, len(judged))
+    return f"Taken one by one, the bound was violated by {whom}{_in_repeats(past)}.{others}"
 
 
 def _gains(found: RaceGroup | RaceParticipant, unit: str) -> str:
@@ -64,12 +96,16 @@ def _gains(found: RaceGroup | RaceParticipant, unit: str) -> str:
 
 
 def of_participant(result: Result, own: RaceParticipant) -> Statement:
-    chance, evidence = result.finding(*own.key).miller, _gains(own, result.dataset.unit)
+    found, evidence = result.finding(*own.key), _gains(own, result.dataset.unit)
+    chance, again = found.miller, found.miller_in_repeats
+    evidence = " ".join([evidence, *multisensory.of_participant(own, result.dataset.unit)])
     if chance is None:
         return Statement(TITLE, "open", "Miller's bound is not tested for this participant alone.", evidence)
     evidence = f"P(violated) {w.equals(w.probability(chance))}. {evidence}"
     if chance >= LEVEL:
-        return Statement(TITLE, "clear", f"Miller's bound is violated: {_MEANING}.", evidence)
+        still = None if again is None else again >= LEVEL
+        answer = f"Miller's bound is violated{_held_constant(still)}" + f": {_MEANING}" * (still is not False)
+        return Statement(TITLE, "open" if still is False else "clear", f"{answer}.", evidence)
     return Statement(TITLE, "open", "No violation of Miller's bound is shown.", evidence)
 
 
@@ -77,35 +113,49 @@ def of_study(result: Result) -> Statement:
     people = result.study.race_participants
     if len(people) == 1:
         return of_participant(result, people[0])
-    judged = [found.miller >= LEVEL for found in result.findings.participants if found.miller is not None]
+    judged = [found for found in result.findings.participants if found.miller is not None]
+    past = [found for found in judged if (found.miller or 0) >= LEVEL]
     counted = (
         "participants"
         if len({own.condition for own in people}) == 1
         else "pairs of participant and condition"
     )
-    alone = [f"Taken one by one, the bound is violated for {sum(judged)} of {len(judged)} {counted}."] * bool(
-        judged
-    )
+    alone = [
+        f"Taken one by one, the bound is violated by {len(past)} of {len(judged)} "
+        f"{counted}{_in_repeats(past)}."
+    ] * bool(judged)
     answer = list(_verdicts(result))
     caveats = said(
         {r.kind: r for group in result.study.race for r in group.remarks if r.kind == "switch_costs"}.values()
     )
-    meaning = f"A violation means that {_MEANING}. Its absence does not show that there is a race."
+    meaning = "The absence of a violation does not show that there is a race."
     return Statement(
         TITLE, "clear", " ".join(answer or alone), " ".join([*(alone if answer else ()), meaning, *caveats])
     )
 
 
+def tmax(group: RaceGroup) -> str:
+    corrected = f", corrected {w.tested(group.p_corrected)}" * (group.p_corrected != group.p_value)
+    return f"tmax = {w.number(group.tmax)}, {w.tested(group.p_value)}{corrected}"
+
+
+def outcome(group: RaceGroup, alpha: float) -> str:
+    """What follows "Miller's bound"."""
+    if group.least_p >= alpha:
+        return "cannot be tested in so few people"
+    if not is_violated(group, alpha):
+        return f"was not significantly violated, {tmax(group)}"
+    again = (
+        f" (tmax = {w.number(group.repeats.tmax)}, {w.tested(group.repeats.p_corrected)})"
+        if group.repeats
+        else ""
+    )
+    return f"was violated, {tmax(group)}{_held_constant(_still(group, alpha), again)}"
+
+
 def _test(group: RaceGroup, result: Result, brief: bool) -> Iterator[str]:
     whom = f"For {w.subgroup(group.subgroup)}" if group.subgroup.factor else "Over all participants"
-    found = "was violated" if is_violated(group, result.options.alpha) else "was not significantly violated"
-    test = f"tmax = {w.number(group.tmax)}, {w.tested(group.p_value)}"
-    if group.p_corrected != group.p_value:
-        test += f", corrected {w.tested(group.p_corrected)}"
-    said_of_it = (
-        f"{found}, {test}" if group.least_p < result.options.alpha else "cannot be tested in so few people"
-    )
-    yield f"{whom} (n = {group.participants}), Miller's bound {said_of_it}."
+    yield f"{whom} (n = {group.participants}), Miller's bound {outcome(group, result.options.alpha)}."
     if group.excess and not brief:
         yield (
             f"The posterior probability of a violation was {w.probability(group.probability)}, with an "
@@ -126,7 +176,12 @@ def results(result: Result, condition: str, brief: bool) -> str:
         if group.condition == condition
         for each in _test(group, result, brief)
     )
-    return " ".join(filter(None, [*tests, _individuals(result, condition, len(people))])) if people else ""
+    further = () if brief else multisensory.of_condition(result, condition)
+    return (
+        " ".join(filter(None, [*tests, _individuals(result, condition, len(people)), *further]))
+        if people
+        else ""
+    )
 
 
 def method(result: Result) -> Iterator[str]:
@@ -155,6 +210,7 @@ def method(result: Result) -> Iterator[str]:
             "RTs, and the largest one-sided t was referred to "
             f"{w.listing(sorted(flips), 'or')} of whole participants {cite('gondan2010')}."
         )
+    yield f"Percentiles followed the published algorithm {cite('ulrich2007')}."
     if any(group.p_corrected != group.p_value for group in study.race):
         yield f"Its p was corrected over the parts of a condition {cite('holm1979')}."
     if any(group.excess for group in study.race):

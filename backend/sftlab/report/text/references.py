@@ -56,7 +56,7 @@ class Reference:
 
 
 _JMP, _BRM = "Journal of Mathematical Psychology", "Behavior Research Methods"
-_FIFIC, _GONDAN, _LITTLE, _MILLER = "Fific, M.", "Gondan, M.", "Little, D. R.", "Miller, J."
+_FIFIC, _GONDAN, _LITTLE, _MILLER = "Fifić, M.", "Gondan, M.", "Little, D. R.", "Miller, J."
 _HOUPT, _TOWNSEND, _GELMAN, _VEHTARI = "Houpt, J. W.", "Townsend, J. T.", "Gelman, A.", "Vehtari, A."
 
 REFERENCES = {
@@ -137,6 +137,12 @@ REFERENCES = {
         "Testing the race inequality: A simple correction procedure for fast guesses",
         _JMP,
     ),
+    "gondan2004": Reference(
+        (_GONDAN, "Lange, K.", "Rösler, F.", "Röder, B."),
+        2004,
+        "The redundant target effect is affected by modality switch costs",
+        "Psychonomic Bulletin & Review",
+    ),
     "greenhouse1959": Reference(
         ("Greenhouse, S. W.", "Geisser, S."),
         1959,
@@ -201,6 +207,24 @@ REFERENCES = {
         "341–355",
         "10.1016/j.jmp.2012.05.004",
     ),
+    "howard2021": Reference(
+        ("Howard, Z. L.", "Garrett, P.", _LITTLE, _TOWNSEND, "Eidels, A."),
+        2021,
+        "A show about nothing: No-signal processes in systems factorial technology",
+        "Psychological Review",
+        "128",
+        "187–201",
+        "10.1037/rev0000256",
+    ),
+    "kruschke2018": Reference(
+        ("Kruschke, J. K.",),
+        2018,
+        "Rejecting or accepting parameter values in Bayesian estimation",
+        "Advances in Methods and Practices in Psychological Science",
+        "1",
+        "270–280",
+        "10.1177/2515245918771304",
+    ),
     "little2015": Reference(
         (_LITTLE, "Eidels, A.", _FIFIC, "Wang, T. S. L."),
         2015,
@@ -235,6 +259,20 @@ REFERENCES = {
         "Perception & Psychophysics",
         "40",
         "331–343",
+    ),
+    "mulligan1980": Reference(
+        ("Mulligan, R. M.", "Shaw, M. L."),
+        1980,
+        "Multimodal signal detection: Independent decisions vs. integration",
+        "Perception & Psychophysics",
+    ),
+    "otto2012": Reference(
+        ("Otto, T. U.", "Mamassian, P."),
+        2012,
+        "Noise and correlations in parallel perceptual decision making",
+        "Current Biology",
+        "22",
+        "1391–1396",
     ),
     "raab1962": Reference(
         ("Raab, D. H.",),
@@ -278,6 +316,15 @@ REFERENCES = {
         "Psychological Review",
         "111",
         "1003–1035",
+    ),
+    "ulrich2007": Reference(
+        ("Ulrich, R.", _MILLER, "Schröter, H."),
+        2007,
+        "Testing the race model inequality: An algorithm and computer programs",
+        _BRM,
+        "39",
+        "291–302",
+        "10.3758/BF03193160",
     ),
     "vehtari2017": Reference(
         (_VEHTARI, _GELMAN, "Gabry, J."),

@@ -46,6 +46,11 @@ FACTS: dict[r.Fact, str] = {
     "choice task.",
     "if_exhaustive": "It applies only if single targets called for the same response as double ones.",
     "if_conjunction": "It applies only if single targets called for “no”.",
+    "if_identification": "It applies only if each display had its own response. If so, declare an "
+    "identification task.",
+    "no_identification_cells": "There is no capacity verdict: in an identification task it needs trials "
+    "with both targets, with each alone, and with neither.",
+    "at_chance": "Accuracy is not clearly above chance, so there is no verdict.",
     "group_mic_cut": "Not tested, because a limit cuts off the MIC of some participants.",
     "means_cut": "The channels' interaction is not tested, because a limit takes over 1% of a cell and would "
     "produce one.",
@@ -81,7 +86,7 @@ _ABOUT_CELLS = {
 _QUESTIONS: dict[Task, str] = {
     "detection": "Was an error a missed target (detection), or the wrong one of two responses (choice)?",
     "conjunction": "On a trial with one target, did participants give the same response as with two "
-    "(exhaustive), or say “no” (conjunction)?",
+    "(exhaustive), say “no” (conjunction), or report which it was (identification)?",
 }
 _OBJECTIONS = {
     "misfit": "No model fits the data; the nearest is {best}.",

@@ -8,7 +8,17 @@ from sftlab.analysis.participant import null_comparison
 from sftlab.analysis.records.classical import D_MINUS, D_PLUS, MIC, Statistic
 from sftlab.analysis.records.findings import Finding, by_condition
 from sftlab.analysis.result import Result
-from sftlab.report.text import agreement, bounds, classical, distractors, effects, means, race, sentences
+from sftlab.report.text import (
+    agreement,
+    bounds,
+    classical,
+    distractors,
+    effects,
+    means,
+    multisensory,
+    race,
+    sentences,
+)
 from sftlab.report.text import notation as w
 from sftlab.report.text.exhibits import Exhibits, Heading
 
@@ -246,8 +256,23 @@ def _topics(result: Result) -> Iterator[Topic]:
     yield Topic(
         f"{race.TITLE} and other bounds" if result.racers else "Bounds",
         _each_condition(result, _race),
-        {"race_model": "the group tests", "race_participants": "each participant's values"},
+        {
+            "race_model": "the group tests",
+            "race_participants": "each participant's values",
+            "race_percentiles" if result.study.race else "percentiles": "the percentiles",
+            "switch_costs": "the switch costs",
+            "otto": "the race with added noise",
+            "averages": "the population's means",
+        },
         {"group_race_model" if result.study.race else "race_model": "the distributions with Miller's bound"},
+    )
+    yield Topic(
+        multisensory.ACCURACY,
+        _each_condition(
+            result, lambda r, people: [str(multisensory.accuracy_of(r, people[0].condition) or "")]
+        ),
+        {"accuracy_capacity": "each participant's miss rates", "averages": "the population's means"},
+        {},
     )
     tested = _each_condition(result, _distractors)
     yield Topic(

@@ -19,6 +19,7 @@ from sftlab.report.text.labels import Statement, Tone
 
 _CAUTIONS = {
     ("own_fit_unconverged",): "The fit did not converge for {}, so no verdict was given.",
+    ("at_chance",): "Accuracy was not clearly above chance for {}, so no verdict was given.",
     ("low_accuracy", "few_trials", "verbatim"): "Low accuracy or few trials weaken the results for {}.",
     ("errors_censored",): "Errors were censored on request, which can bias the capacity of {}.",
     ("confounded",): "Cells that are compared came from different sessions for {}, so practice may account "

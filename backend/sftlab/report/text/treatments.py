@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sftlab.analysis.observed import Observed
 from sftlab.analysis.result import Result
-from sftlab.core import drift, practice
+from sftlab.core import chance, drift, practice
 from sftlab.core.guessing import Law
 from sftlab.core.outcomes import CUT_SHARE
 from sftlab.core.tasks import Task
@@ -12,6 +12,7 @@ from sftlab.core.unfinished import TAIL_SD
 from sftlab.data.cleaning.outliers import LEAST_RATIO
 from sftlab.data.design import Cleaning
 from sftlab.report.text import notation as w
+from sftlab.report.text.references import cite
 
 _ERRORS: dict[Task | None, str] = {
     "detection": "a miss counted as a trial that never finished",
@@ -19,6 +20,7 @@ _ERRORS: dict[Task | None, str] = {
     "exhaustive": "errors were left out",
     "conjunction": "errors were left out of the “yes” cells, and in the “no” cells counted as trials that "
     "never finished",
+    "identification": "errors were left out",
     None: "errors were left out",
 }
 
@@ -30,7 +32,7 @@ def _on_task(people: list[Observed]) -> Iterator[str]:
     if people[0].errors == "censor" and erred:
         yield "every error was censored at its response time."
     elif task:
-        yield f"participants had {'an' if task == 'exhaustive' else 'a'} {task} task" + (
+        yield f"participants had {'an' if task[0] in 'ei' else 'a'} {task} task" + (
             f", so {_ERRORS[task if tasks else None]}." if erred else "."
         )
     elif len(tasks) > 1 and (erred or "conjunction" in tasks):
@@ -44,6 +46,11 @@ def _on_task(people: list[Observed]) -> Iterator[str]:
         )
     elif erred:
         yield "errors were left out."
+    if task == "identification":
+        yield (
+            "Capacity was the identification coefficient, which sets the displays with one target against "
+            f"those with both and with neither {cite('howard2021')}."
+        )
     if task == "conjunction":
         yield (
             "Capacity was that of the “no” responses: trials with no target against those with one, by "
@@ -147,6 +154,14 @@ def _on_drift(result: Result) -> Iterator[str]:
         )
 
 
+def _on_chance(result: Result) -> Iterator[str]:
+    if any(found.at_chance for found in result.findings.participants):
+        yield (
+            f"A verdict needed accuracy above that of guessing, at p < {w.share(chance.LEVEL, 3)} and by "
+            f"{chance.LEAST_LEAD:.0%} of the range."
+        )
+
+
 def paragraph(result: Result) -> str:
     conditions: dict[str, list[Observed]] = {}
     for key in result.dataset.groups:
@@ -161,5 +176,15 @@ def paragraph(result: Result) -> str:
     )
     false_alarms = _on_false_alarms(result, [each for people in conditions.values() for each in people])
     return " ".join(
-        filter(None, [*_on_limits(result), *_on_sessions(result), *_on_drift(result), *tasks, *false_alarms])
+        filter(
+            None,
+            [
+                *_on_limits(result),
+                *_on_sessions(result),
+                *_on_drift(result),
+                *tasks,
+                *false_alarms,
+                *_on_chance(result),
+            ],
+        )
     )

@@ -36,6 +36,37 @@ function leavingOut({ design, preview }) {
   return ui.fold("Leave files out", ui.choices("Files to leave out", [...about.keys()], excluded, text));
 }
 
+/** Until the layout's entries are usable no file is read, so the columns that were last seen are kept. */
+let written = { columns: [] };
+
+function shape({ design: { layout }, preview }) {
+  if (preview.rows) written = { columns: preview.columns.filter(({ name }) => !name.startsWith("(")) };
+  const names = written.columns.map(({ name }) => name);
+  const { events } = layout;
+
+  function set(kind) {
+    const column = written.columns.find(({ examples }) => examples.some(isNaN))?.name ?? names[0];
+    layout.events = kind === "events" ? { column, responses: [], time: names[0], ignore: [] } : null;
+    layout.stack = kind === "stack" ? [...names] : [];
+  }
+
+  const kinds = [["", "A row for each trial"], ["stack", "A column of RTs for each cell"], ["events", "A row for each stimulus and response"]];
+  const values = (events && ui.findColumn(written, events.column)?.examples) ?? [];
+  const listed = (title, options, list) => [el("p", { class: "muted" }, title), ui.choices(title, options, list)];
+  return ui.part(
+    "Layout",
+    "shapes",
+    ui.fields(
+      ui.field("The files have", ui.select(kinds, events ? "events" : layout.stack.length ? "stack" : "", set)),
+      events && ui.field("What a row is", ui.columnSelect(written, events.column, (column) => Object.assign(events, { column, responses: [], ignore: [] }))),
+      events && ui.field("Its time", ui.columnSelect(written, events.time, (name) => (events.time = name))),
+    ),
+    layout.stack.length > 0 && listed("Columns of RTs", names, layout.stack),
+    events && listed("Rows that are responses", values, events.responses),
+    events && listed("Rows that are neither a stimulus nor a response", values, events.ignore),
+  );
+}
+
 function reading({ design: { layout }, preview }, actions) {
   const more = el("input", { type: "file", multiple: true, onchange: ({ target }) => actions.addFiles(target) });
   const names = ui.textInput(layout.names.join(", "), (text) => (layout.names = ui.listed(text)));
@@ -63,6 +94,6 @@ export function files(view, actions) {
   const { preview, rerun_of } = view;
   return {
     gist: `${ui.counted(preview.files.length, "file")}, ${ui.counted(preview.rows, "row")}`,
-    body: [preview.rows > 0 ? firstRows(view) : el("p", {}, NO_ROWS, help("formats")), leavingOut(view), !rerun_of && reading(view, actions)],
+    body: [preview.rows > 0 ? firstRows(view) : el("p", {}, NO_ROWS, help("formats")), !rerun_of && shape(view), leavingOut(view), !rerun_of && reading(view, actions)],
   };
 }

@@ -118,9 +118,12 @@ def _z_of(main: Statistic, observed: Observed) -> list[TestResult]:
         _by_statistic(_z_tests(main, Estimates(each.cells, each.guesses), observed.task)) for each in readings
     ]
     found = list(_most_cautious(by_task))
-    if len(observed.capacities) < 2 or main.function == "conflict_contrast":
+    if main.function == "c_id" and observed.task != "identification":
+        unsure = Plain(kind="if_identification")
+    elif len(observed.capacities) < 2 or main.function == "conflict_contrast":
         return found
-    unsure = Plain(kind="if_conjunction" if main.function == "c_no" else "if_exhaustive")
+    else:
+        unsure = Plain(kind="if_conjunction" if main.function == "c_no" else "if_exhaustive")
     return [each.model_copy(update={"remarks": [unsure, *each.remarks]}) for each in found]
 
 
@@ -153,4 +156,7 @@ def statistics(observed: Observed, analysed: Cells | None = None) -> Tests:
     found = _by_statistic(_factorial(observed.readings("sic")[0].cells, observed.to_fit))
     for main in Z_TESTS:
         found |= _by_statistic(_z_of(main, observed) if observed.allows(main.function) else ())
+    if observed.at_chance:
+        untested = Significance(np.nan, np.nan), Plain(kind="at_chance")
+        found = _by_statistic(_result(each, *untested) for each in found if each.is_main)
     return found | _by_statistic(_as_sft(observed, analysed or observed.recorded, found))

@@ -14,7 +14,7 @@ from sftlab.analysis.records.classical import (
     Tests,
     Way,
 )
-from sftlab.analysis.records.findings import Capacity
+from sftlab.analysis.records.estimate import Capacity
 from sftlab.core.architectures import ARCHITECTURES, Architecture
 from sftlab.core.cells import ORDERINGS
 
@@ -42,7 +42,7 @@ def _compatible(tests: Tests, levels: Levels) -> list[Architecture]:
 
 
 def _capacity(z: TestResult | None, levels: Levels) -> Capacity | None:
-    if z is None or any(remark.kind == "not_computed" for remark in z.remarks):
+    if z is None or any(remark.kind in ("not_computed", "at_chance") for remark in z.remarks):
         return None
     return "inconclusive" if not z.is_significant(levels) else "limited" if z.value < 0 else "super"
 

@@ -92,7 +92,7 @@ def compared(
     observed: Observed, rule: NamingRule, prior_scale: float = 1
 ) -> tuple[ProcessVerdict | None, Comparison | None]:
     """The verdict and its fitted models. Both need the four double-target cells. Nothing here is random."""
-    if not set(SIC_CELLS) <= set(observed.to_fit):
+    if not set(SIC_CELLS) <= set(observed.to_fit) or observed.at_chance:
         return None, None
     orderings = influence.orderings(observed, rule)
     verdict = ProcessVerdict(selective_influence=influence.overall(orderings), orderings=orderings)

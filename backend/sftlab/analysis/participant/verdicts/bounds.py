@@ -105,9 +105,14 @@ def miller(observed: Observed, fitted: Fitted) -> float | None:
     return min(past_miller(observed, each, fitted) for each in readings)
 
 
+def miller_in_repeats(observed: Observed, overall: float | None) -> float | None:
+    """That of a violated bound among the trials that repeat the one before, by the bootstrap."""
+    return miller(observed.repeated, {}) if (overall or 0) >= LEVEL and observed.repeated else None
+
+
 def names(observed: Observed) -> list[str]:
     """The bounds of the stopping rule, or of both without one, for which there are cells."""
-    functions = {term.function for term in observed.terms}
+    functions = {term.function for term in observed.terms if not observed.at_chance}
     return [
         name
         for name in _CELLS

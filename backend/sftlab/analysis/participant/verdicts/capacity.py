@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sftlab.analysis.observed import Drawn, Reading
-from sftlab.analysis.records.estimate import Estimate
-from sftlab.analysis.records.findings import Capacity, CapacityFinding, Correlation, Departure
+from sftlab.analysis.records.estimate import Capacity, Estimate
+from sftlab.analysis.records.findings import CapacityFinding, Correlation, Departure
 from sftlab.core import support
 from sftlab.core.bands import simultaneous
 from sftlab.core.cells import Array, Cells
@@ -63,9 +63,10 @@ def _sums(term: Term, cells: Cells, drawn: Drawn) -> _Sums:
     """Summing before dividing weights each time by what is known there."""
     t, rule = _times(term, cells), FUNCTIONALS[term.function].rule
     both, *singles = (Remembered(mix([drawn.cells[cell] for cell in pool])) for pool in term.pools)
-    sides = capacity_sides(rule, t, both, *singles, guesses=drawn.guesses)
+    sides = capacity_sides(term.function, t, both, *singles, guesses=drawn.guesses)
     chances = [np.median(each.survivor(t) if rule == "or" else each.cdf(t), axis=0) for each in singles]
-    if len(chances) < 2:
+    # A correlation enters both sides of these two alike.
+    if term.function in ("c_stst", "c_id"):
         return _Sums(_total(sides[0]), _total(sides[1]), np.ones(len(CORRELATIONS)))
     pairs = [_total(np.log(both_happen(*pair))) for pair in combinations(chances, 2)]
     return _Sums(_total(sides[0]), _total(sides[1]), np.sum(pairs, axis=0))

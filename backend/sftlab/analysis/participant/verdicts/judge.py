@@ -44,6 +44,8 @@ def _omissions(observed: Observed) -> Iterator[Remark]:
     answerable = {question for question, gap in found.items() if gap is None}
     if observed.task == "conjunction":
         yield from () if "no_side" in answerable else [Plain(kind="no_no_side_cells")]
+    elif observed.task == "identification":
+        yield from () if "identification" in answerable else [Plain(kind="no_identification_cells")]
     elif rule == "stst" and "stst" not in answerable:
         yield Plain(kind="no_stst_cells")
     elif not any(term.function in ("c_or", "c_and", "c_stst", "c_no") for term in observed.terms):
@@ -114,12 +116,15 @@ def judge(
         cautions=list(_cautions(observed)),
         omissions=list(_omissions(observed)),
     )
-    if converged is False:
+    if observed.at_chance:
+        found.cautions = [Plain(kind="at_chance")]
+    elif converged is False:
         found.cautions.insert(0, Plain(kind="own_fit_unconverged"))
     elif fitted:
         fitted = Kept(fitted)
         found = found.model_copy(update=on_capacity(capacities(observed, fitted), observed.tasks))
         found.miller = bounds.miller(observed, fitted)
+        found.miller_in_repeats = bounds.miller_in_repeats(observed, found.miller)
         if verdict:
             found.architecture = with_contrasts(verdict, observed, fitted)
         if found.open_tasks:

@@ -142,7 +142,7 @@ def _switches(groups: int, rng: Generator) -> str:
         tests = [each.study.race[0] for each in studies]
         own = [str(found.miller) for each in studies for found in labels.verdicts(each).values()]
         shares = (
-            np.mean([race.is_violated(each, 0.05) for each in tests]),
+            np.mean([each.is_violated(0.05) for each in tests]),
             np.mean([race.survives(each, 0.05) for each in tests]),
         )
         rows.append(

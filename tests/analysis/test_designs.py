@@ -39,7 +39,7 @@ def test_identification_has_its_own_capacity(slowing, truth):
     assert {each.capacity.function for each in found} == {"c_id"}
     assert {each.capacity.verdict for each in found} <= {truth, "inconclusive"}
     assert result.findings.groups[0].capacity_verdict in {truth, "inconclusive" if slowing == 1 else truth}
-    assert "identification capacity z" in write_up.manuscript(result).plain()
+    assert "identification capacity z" in write_up.supplement(result).plain()
 
 
 def test_identification_has_process_models_of_all_nine_cells():
@@ -87,7 +87,7 @@ def test_a_violation_by_switch_costs_is_not_integration(gain, survives):
     dataset = read(people(partial(designs.switcher, 0.12, gain, 150), 10), task="detection")
     result = analyze(dataset, Options(model="none"))
     (group,), said = result.study.race, race.of_study(result).answer
-    assert race.is_violated(group, 0.05)
+    assert group.is_violated(0.05)
     assert race.survives(group, 0.05) == survives
     assert ("switch costs may explain it" in said, said.count(".")) == (not survives, 1)
     assert result.study.averages[0].estimate.median == pytest.approx(0.12, abs=0.01)

@@ -108,6 +108,10 @@ class Observed:
         """The same, with drift divided out too."""
         return self.drift.undone(self.by_session) if self.drift else self.by_session
 
+    @property
+    def is_adjusted(self) -> bool:
+        return bool(self.drift or (self.practice and self.practice.adjusts))
+
     @cached_property
     def tasks(self) -> list[Task]:
         """The one declared, or those that the design may have had."""

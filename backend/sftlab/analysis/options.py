@@ -37,7 +37,10 @@ class _AnalysisOptions(BaseModel):
     null: bool = Field(
         False, description="Compare with the unlimited-capacity null model; the paper model always does."
     )
-    sensitivity: bool = Field(False, description="Refit with wider and narrower priors.")
+    sensitivity: bool = Field(
+        False,
+        description="Check whether the verdicts hold under other priors, cleaning and channel families.",
+    )
 
 
 _own = [model.options for model in MODELS.values() if model.options is not FitOptions]

@@ -1,104 +1,42 @@
 """From checked trials to a result. The pages, REST, the command and Python all come through here."""
 
 import logging
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from typing import Literal
 
 from threadpoolctl import threadpool_limits
 
 from sftlab import parallel
+from sftlab.analysis import sensitivity
 from sftlab.analysis.group import classical
 from sftlab.analysis.group.estimates import judge_groups, judge_subgroups
 from sftlab.analysis.group.study import study_of
 from sftlab.analysis.observed import Kept, Observed
 from sftlab.analysis.options import NO_MODEL, Options, require_room, with_direct_sampler
 from sftlab.analysis.participant import null_comparison, redundancy
-from sftlab.analysis.participant.curves.posterior import distributions
 from sftlab.analysis.participant.verdicts import bounds
-from sftlab.analysis.participant.verdicts.architecture import judge_architecture, with_family
-from sftlab.analysis.participant.verdicts.judge import judge, refit
+from sftlab.analysis.participant.verdicts.architecture import with_family
+from sftlab.analysis.participant.verdicts.judge import judge
 from sftlab.analysis.records.architecture import RULE, ProcessVerdict
 from sftlab.analysis.records.classical import ClassicalVerdict, Levels
 from sftlab.analysis.records.findings import Finding, Findings
 from sftlab.analysis.records.provenance import Provenance
 from sftlab.analysis.remarks import Remark, Unconverged, Verbatim
 from sftlab.analysis.result import Result
-from sftlab.core import drift, practice
-from sftlab.core.cells import MIN_TRIALS, Cells
+from sftlab.analysis.steps import Verdicts, architectures, findings_of, for_each, in_seconds, observe
 from sftlab.core.keys import Key
 from sftlab.data.cleaning.doubts import doubts
 from sftlab.data.dataset import PER_SECOND, Dataset
 from sftlab.data.table.columns import attached
 from sftlab.data.table.file import Table
 from sftlab.errors import InputError
-from sftlab.models.hazard.posterior import Posterior, seconds
 from sftlab.models.hazard.registry import MODELS
 from sftlab.models.stan.diagnostics import Diagnostics, worst
 from sftlab.parallel import available_cores
 from sftlab.progress import Progress, part_of, silent
 
-SENSITIVITY_SCALES = (0.5, 2.0)
-
-
-Verdicts = Mapping[Key, ProcessVerdict | None]
-
 log = logging.getLogger(__name__)
-
-
-def steadied(cells: Cells, dataset: Dataset, condition: str, options: Options) -> Observed:
-    """With practice and drift estimated."""
-    adjust = options.sessions == "adjust"
-    sessions = practice.estimate(cells, adjust=adjust)
-    found = Observed(
-        cells, dataset.rule(condition), dataset.task(condition), sessions, options.errors, options.seed
-    )
-    return (
-        replace(found, drift=drift.estimate(found.cells, sessions.origin if sessions else 0))
-        if adjust
-        else found
-    )
-
-
-def observe(dataset: Dataset, options: Options, only: Container[Key] | None = None) -> dict[Key, Observed]:
-    return {
-        key: steadied(cells, dataset, key.condition, options)
-        for key, cells in dataset.with_slow.items()
-        if only is None or key in only
-    }
-
-
-def _in_seconds(observations: dict[Key, Observed], per_second: float) -> dict[Key, Cells]:
-    groups: dict[Key, Cells] = {
-        key: {cell: replace(each, rt=seconds(each.rt, per_second)) for cell, each in observed.to_fit.items()}
-        for key, observed in observations.items()
-        if observed.to_fit
-    }
-    if not groups:
-        raise InputError(
-            f"No cell has the {MIN_TRIALS} correct responses that a curve needs. "
-            "Check that participants, conditions and channel levels come from the right columns."
-        )
-    return groups
-
-
-def _for_each[Out](
-    work: Callable[[Key], Out], keys: Iterable[Key], cores: int, stage: str, progress: Progress
-) -> dict[Key, Out]:
-    keys, found = list(keys), dict[Key, Out]()
-    for key, own in zip(keys, parallel.each(work, keys, cores), strict=True):
-        found[key] = own
-        progress(stage, len(found) / len(keys))
-    return found
-
-
-def _architectures(
-    observations: Mapping[Key, Observed], prior_scale: float, cores: int, progress: Progress = silent
-) -> Verdicts:
-    def one(key: Key) -> ProcessVerdict | None:
-        return judge_architecture(observations[key], RULE, prior_scale)
-
-    return _for_each(one, observations, cores, "Process models", progress)
 
 
 def _with_family(
@@ -112,36 +50,11 @@ def _with_family(
             own, observations[key], options.accumulator, RULE, options.prior_scale, per_second
         )
 
-    return _for_each(
-        one, observations, cores, f"Process models with {options.accumulator} channels", progress
-    )
+    return for_each(one, observations, cores, f"Process models with {options.accumulator} channels", progress)
 
 
-def _judge(
-    observations: Mapping[Key, Observed],
-    verdicts: Verdicts,
-    posterior: Posterior,
-    per_second: float,
-    cores: int,
-    for_text: bool = False,
-) -> list[Finding]:
-    """`for_text` adds what only the write-up reads."""
-
-    def one(key: Key) -> Finding:
-        observed = observations[key]
-        fitted = Kept(distributions(posterior, key, observed.to_fit, per_second))
-        found = judge(key, observed, fitted, verdicts[key], posterior.converged(key) if fitted else None)
-        if for_text and found.converged:
-            found.violated = bounds.violated(observed, fitted)
-        return found
-
-    return list(parallel.each(one, list(observations), cores))
-
-
-def _unconverged(
-    fit: Literal["model", "refit", "comparison"], found: Diagnostics, scale: float = 1
-) -> list[Remark]:
-    return [] if found.converged else [Unconverged(fit=fit, prior_scale=scale, diagnostics=found)]
+def _unconverged(fit: Literal["model", "comparison"], found: Diagnostics) -> list[Remark]:
+    return [] if found.converged else [Unconverged(fit=fit, diagnostics=found)]
 
 
 def _bayesian(
@@ -154,26 +67,14 @@ def _bayesian(
 ) -> Result:
     """A result that is wanted `at_once` does not wait for Stan to refit anyone, and has no write-up."""
     options, per_second = result.options, PER_SECOND[result.dataset.unit]
-    groups, chosen = _in_seconds(observations, per_second), MODELS[options.model]
-    scales = SENSITIVITY_SCALES if options.sensitivity else ()
+    groups, chosen = in_seconds(observations, per_second), MODELS[options.model]
     compared = options.null or chosen.reports_waic
-    count = 1 + len(scales) + compared
+    count = 1 + compared
     steps = (part_of(progress, i / count, (i + 1) / count) for i in range(count))
 
     posterior = chosen.fit(groups, options, cores, next(steps), at_once)
     fits, cautions = [posterior.diagnostics], _unconverged("model", posterior.diagnostics)
-    findings = _judge(observations, verdicts, posterior, per_second, cores, for_text=not at_once)
-
-    for scale in scales:
-        scaled = options.model_copy(update={"prior_scale": options.prior_scale * scale})
-        other = chosen.fit(groups, scaled, cores, next(steps))
-        fits.append(other.diagnostics)
-        cautions += _unconverged("refit", other.diagnostics, scale)
-        rejudged = _judge(
-            observations, _architectures(observations, scaled.prior_scale, cores), other, per_second, cores
-        )
-        for finding, again in zip(findings, rejudged, strict=True):
-            finding.refits.append(refit(finding, again, scale, other.converged(finding.key)))
+    findings = findings_of(observations, verdicts, posterior, per_second, cores, for_text=not at_once)
 
     comparison = None
     if compared:
@@ -230,9 +131,9 @@ def judge_some(
             result = _classical(dataset, options, observations)
             return [(found, result.tests[found.key].verdict) for found in result.findings.participants]
         per_second = PER_SECOND[dataset.unit]
-        posterior = MODELS[options.model].fit(_in_seconds(observations, per_second), options, 1, silent, True)
-        verdicts = _architectures(observations, options.prior_scale, 1)
-        return [(found, None) for found in _judge(observations, verdicts, posterior, per_second, 1)]
+        posterior = MODELS[options.model].fit(in_seconds(observations, per_second), options, 1, silent, True)
+        verdicts = architectures(observations, options.prior_scale, 1)
+        return [(found, None) for found in findings_of(observations, verdicts, posterior, per_second, 1)]
 
 
 def _studied(result: Result, observations: Mapping[Key, Observed], cores: int = 1) -> Result:
@@ -292,6 +193,9 @@ def analyze(
     require_room(dataset, options)
     cores = cores or available_cores()
     # The matrices are small, and idle BLAS threads would spin on the cores that Stan needs.
+    if options.sensitivity:
+        progress, checking = part_of(progress, 0, 0.4), part_of(progress, 0.4, 0.97)
+    verdicts: Verdicts = {}
     with threadpool_limits(1):
         progress("Classical analyses", 0)
         observations = observe(dataset, options)
@@ -299,7 +203,7 @@ def analyze(
         if options.model != NO_MODEL:
             if early:
                 early(result)
-            verdicts = _architectures(
+            verdicts = architectures(
                 observations, options.prior_scale, cores, part_of(progress, 0.03, start := 0.15)
             )
             if (
@@ -323,4 +227,9 @@ def analyze(
                 )
             result = _bayesian(result, observations, verdicts, cores, part_of(progress, start, 0.93))
         progress("Group analyses", 0.93)
-        return _studied(result, observations, cores)
+        result = _studied(result, observations, cores)
+        return (
+            sensitivity.checked(result, observations, verdicts, cores, checking)
+            if options.sensitivity
+            else result
+        )

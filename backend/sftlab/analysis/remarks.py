@@ -79,13 +79,11 @@ class NoSic(BaseModel):
 
 class LowAccuracy(BaseModel):
     kind: Literal["low_accuracy"] = "low_accuracy"
-    topic: Topic
     accuracy: dict[str, float]
 
 
 class FewTrials(BaseModel):
     kind: Literal["few_trials"] = "few_trials"
-    topic: Topic
     cells: list[str]
     least: int
 

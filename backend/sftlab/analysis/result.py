@@ -11,8 +11,10 @@ import pandas as pd
 from sftlab.analysis.observed import Fitted, Observed
 from sftlab.analysis.options import Options
 from sftlab.analysis.participant.curves.posterior import distributions
+from sftlab.analysis.participant.verdicts import answers
+from sftlab.analysis.records.answers import Answers
 from sftlab.analysis.records.classical import Classical, ParticipantTests
-from sftlab.analysis.records.findings import Finding, Findings
+from sftlab.analysis.records.findings import Finding, Findings, GroupFinding
 from sftlab.analysis.records.provenance import Provenance
 from sftlab.analysis.records.study import RaceParticipant, Study, Subgroup
 from sftlab.core.cells import Cells
@@ -79,6 +81,19 @@ class Result:
     @cached_property
     def racers(self) -> dict[Key, RaceParticipant]:
         return {own.key: own for own in self.study.race_participants}
+
+    @cached_property
+    def answers(self) -> dict[Key, Answers]:
+        """With no posterior, they are the classical ones."""
+        return {
+            key: answers.of_participant(own, None if self.posterior else self.tests[key].verdict)
+            for key, own in self._findings.items()
+        }
+
+    def answers_of(self, group: GroupFinding) -> Answers:
+        return answers.of_group(
+            group, self.study.race_of(group.condition, group.subgroup), self.options.alpha
+        )
 
     def finding(self, subject: str, condition: str) -> Finding:
         if (subject, condition) not in self._findings:

@@ -97,7 +97,7 @@ class Analysis:
 
     @property
     def findings(self) -> WordedFindings:
-        return worded(self.result.findings)
+        return worded(self.result)
 
     @property
     def diagnostics(self) -> Diagnostics | None:
@@ -123,8 +123,13 @@ class Analysis:
 
     @property
     def text(self) -> str:
-        """Methods, results, references and the tables that they cite."""
-        return write_up.manuscript(self._outward).plain()
+        """The method and the results in full, with the references and the tables that they cite."""
+        return write_up.supplement(self._outward).plain()
+
+    @property
+    def paper(self) -> str:
+        """The same in brief, as in `manuscript.docx`."""
+        return write_up.paper(self._outward).plain()
 
     def curves(self, *functions: str, **view: Any) -> pd.DataFrame:
         """The named functions, by default those of `curves.csv`, in its layout."""
@@ -168,10 +173,20 @@ class Analysis:
         _format(path, ["csv"])
         return write_one(path, spreadsheets.csv(self.curves(*functions, **view)), force=force)
 
-    def save_text(self, path: Path | str, *, force: bool = False) -> Path:
-        return write_one(
-            path, write_up.dumps(self._outward, _format(path, write_up.MEDIA_TYPES)), force=force
+    def save_text(self, path: Path | str, *, part: write_up.Part | None = None, force: bool = False) -> Path:
+        """The `paper` or its `supplement`. By default a Word file is the paper, with the supplement beside
+        it."""
+        path, file_format = Path(path), _format(path, write_up.MEDIA_TYPES)
+        parts = {path: part or ("supplement" if path.stem.endswith("supplement") else None)}
+        if file_format == "docx" and not parts[path]:
+            parts[
+                path.with_stem("supplement" if path.stem == "manuscript" else f"{path.stem}-supplement")
+            ] = "supplement"
+        folders.write(
+            ((name, write_up.dumps(self._outward, file_format, own)) for name, own in parts.items()),
+            force=force,
         )
+        return path
 
     def save_manuscript(self, folder: Path | str, *, force: bool = False, **view: Any) -> list[str]:
         """The main figures as PDF, shaped by `view`; every table for Word, LaTeX and Excel; and the text.
@@ -183,6 +198,7 @@ class Analysis:
         def contents() -> Iterator[tuple[str, bytes]]:
             for file_format in write_up.MEDIA_TYPES:
                 yield write_up.file_name(file_format), write_up.dumps(result, file_format)
+            yield write_up.file_name("docx", "supplement"), write_up.dumps(result, "docx", "supplement")
             for name in figures.of_anyone(result, figures.RECIPES).get(MAIN, {}):
                 try:
                     yield f"figures/{name}.pdf", self._drawn(name, "pdf", view)

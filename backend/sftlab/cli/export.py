@@ -30,7 +30,7 @@ def _export(arguments: argparse.Namespace) -> None:
     elif arguments.curves:
         analysis.save_curves(out, *arguments.curves, force=force, **options.given(arguments, View))
     elif arguments.text:
-        analysis.save_text(out, force=force)
+        analysis.save_text(out, part=arguments.part, force=force)
     else:
         say(analysis.save_manuscript(out, force=force, **options.given(arguments, View, Paper)))
     print(f"Wrote {out}.")
@@ -101,13 +101,15 @@ def register(commands: Any) -> None:
     text = "a file, whose ending gives the format; with none of the choices below, a folder for the usual set"
     parser.add_argument("--out", type=Path, metavar="PATH", help=text)
     options.add_force(parser)
+    text = "of the text; by default the paper in Word, and the supplement in any other format"
+    parser.add_argument("--part", choices=("paper", "supplement"), help=text)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--figure", metavar="NAME", help="one figure, as .pdf, .svg, .png or Plotly's .json")
     add("--table", metavar="NAME", help="one table, as .html (for Word), .tex, .csv, .xlsx or .json")
     add(
         "--text",
         action="store_true",
-        help="methods and results as .txt, .html or .tex, or references as .bib",
+        help="methods and results as .docx, .txt, .html or .tex, or references as .bib",
     )
     add("--curves", nargs="+", metavar="FUNCTION", help="these curves as .csv, such as sic or bound_or_upper")
     add("--list", action="store_true", help="print the names of this result's figures and tables")

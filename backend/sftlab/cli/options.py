@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+_SEVERAL: dict[str, dict[str, Any]] = {"channel_names": {"action": "store", "nargs": "+"}}
 _ALIASES = {"grey": ["--gray"]}
 
 
@@ -32,7 +33,9 @@ def add(parser: argparse.ArgumentParser, title: str, *models: type[BaseModel]) -
     }.items():
         default = f" Default: {field.default}." if field.default else ""
         flags = [f"--{name.replace('_', '-')}", *_ALIASES.get(name, ())]
-        group.add_argument(*flags, help=f"{field.description}{default}", **_kind(field.annotation))
+        group.add_argument(
+            *flags, help=f"{field.description}{default}", **_kind(field.annotation) | _SEVERAL.get(name, {})
+        )
 
 
 def given(arguments: argparse.Namespace, *models: type[BaseModel]) -> dict[str, Any]:

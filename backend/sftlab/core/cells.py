@@ -33,6 +33,12 @@ def label(cell: Cell) -> str:
     return "".join(_LETTERS[level] for level in cell)
 
 
+def from_label(text: str) -> Cell:
+    """Empty for text that is no cell's label."""
+    levels = {letter: level for level, letter in _LETTERS.items()}
+    return tuple(map(levels.__getitem__, text)) if levels.keys() >= set(text) else ()
+
+
 def describe(cell: Cell) -> str:
     return " + ".join(_WORDS[level] for level in cell)
 
@@ -89,7 +95,7 @@ class Sample:
         if not late.any():
             return self
         timeout = self.timeout | (late & self.correct)
-        return Sample.of(np.minimum(self.rt, limit), self.right, timeout, self.session)
+        return Sample.of(np.minimum(self.rt, limit), self.right, timeout, self.session, self.trial)
 
     @property
     def right(self) -> Mask:

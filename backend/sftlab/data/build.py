@@ -79,6 +79,9 @@ def _unmapped(rows: Rows, design: Design) -> list[Problem]:
             problems.append(Problem(f"Channel {number} is not mapped.", "Choose a column."))
     if not design.rt:
         problems.append(Problem("The response time is not mapped.", "Choose a column."))
+    if len(design.channel_names) > len(design.channels):
+        cause = f"There are {len(design.channel_names)} channel names for {len(design.channels)} channels."
+        problems.append(Problem(cause, "Give one for each.", setting="channel_names"))
     if len(design.channels) < 2:
         problems.append(Problem("The design has one channel.", "Map two or more."))
     return problems

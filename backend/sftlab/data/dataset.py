@@ -87,6 +87,13 @@ class Dataset:
         return list(dict.fromkeys(key.subject for key in self.groups))
 
     @cached_property
+    def levels(self) -> list[set[int]]:
+        """Those that each channel takes."""
+        return [
+            set(own) for own in zip(*{cell for cells in self.groups.values() for cell in cells}, strict=True)
+        ]
+
+    @cached_property
     def people(self) -> People:
         return self.participant_table.matched(self.subjects) if self.participant_table else People()
 

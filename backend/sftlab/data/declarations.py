@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from sftlab.core.cells import Rule
 from sftlab.core.tasks import Task, suits
-from sftlab.data.design import Previous, Unit
+from sftlab.data.design import MAX_CHANNELS, Previous, Unit, Word
 
 
 class TableAnswers(BaseModel):
@@ -36,6 +36,12 @@ class Declarations(TableAnswers):
     share_singles: bool = Field(False, description="Let every condition use the single-target trials of all.")
     previous: Previous | None = Field(
         None, description="Split by the previous trial's modality, or by whether the modality repeats."
+    )
+
+    channel_names: list[Word] = Field(
+        [],
+        max_length=MAX_CHANNELS,
+        description="What the lab calls its channels, such as visual and auditory.",
     )
 
     @field_validator("unit", "rule", "task", "soa", "previous", mode="before")

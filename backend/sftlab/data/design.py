@@ -37,6 +37,7 @@ Pick = Literal["first", "last"]
 Onset = Literal["first onset", "second onset", "channel 1", "channel 2"]
 Previous = Literal["modality", "repetition"]
 TrimWithin = Literal["cell", "condition", "participant"]
+Word = Annotated[str, Field(max_length=40)]
 Milliseconds = Annotated[float, Field(gt=0)]
 
 
@@ -215,6 +216,12 @@ class Design(_Part):
     unit: Unit | None = None
     accuracy: Accuracy | None = Field(None, description="With no columns, every response is correct.")
     channels: list[Channel] = Field([], max_length=MAX_CHANNELS)
+    channel_names: list[Word] = Field(
+        [], max_length=MAX_CHANNELS, description="What the lab calls its channels."
+    )
+    level_names: list[dict[Literal["high", "low"], Word]] = Field(
+        [], max_length=MAX_CHANNELS, description="What it calls each channel's saliences."
+    )
     soa: Asynchrony | None = Field(
         None, description="In the six-column layout, a column named SOA. With no columns there is none."
     )

@@ -40,12 +40,17 @@ def read(
     """Read, map and clean trials, or raise `InputError` with every problem.
 
     `source` is a file, folder, zip or DataFrame, a list of them, or the `rows` of an earlier dataset.
-    Of the `declarations`, `unit`, `share_singles` and `previous` replace the design's. `rule` and `task` are
-    for conditions that have none by design or by name.
+    Of the `declarations`, `unit`, `channel_names`, `share_singles` and `previous` replace the design's.
+    `rule` and `task` are for conditions that have none by design or by name.
     """
     plan = Design() if design is None else Design.load(design)
     given = checked(Declarations, declarations)
-    stated = {"unit": given.unit, "previous": given.previous, "share_singles": [ANY] * given.share_singles}
+    stated = {
+        "unit": given.unit,
+        "previous": given.previous,
+        "share_singles": [ANY] * given.share_singles,
+        "channel_names": given.channel_names,
+    }
     plan = plan.model_copy(update={name: value for name, value in stated.items() if value})
     table, problems = None, []
     try:

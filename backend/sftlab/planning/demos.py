@@ -26,12 +26,15 @@ class Demo:
     study: Callable[[], tuple[pd.DataFrame, pd.DataFrame | None]]
     unit: Unit = "ms"
     task: Task | None = None
+    channels: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
 
     def dataset(self) -> Dataset:
         frame, table = self.study()
         frame = frame.assign(RT=(frame["RT"] * 1000).round(1)) if self.unit == "ms" else frame
-        return read(frame, participant_table=table, unit=self.unit, task=self.task)
+        return read(
+            frame, participant_table=table, unit=self.unit, task=self.task, channel_names=self.channels
+        )
 
 
 def _of_paper(prefix: str) -> tuple[pd.DataFrame, None]:
@@ -50,6 +53,7 @@ DEMOS = {
         "integral.",
         example_studies.logical_rules,
         task="conjunction",
+        channels=("shape", "colour"),
     ),
     "multisensory": Demo(
         "A multisensory study",
@@ -57,6 +61,7 @@ DEMOS = {
         "integrate them.",
         example_studies.multisensory,
         task="detection",
+        channels=("sound", "light"),
     ),
     "study1": Demo(
         "Houpt et al. (2016), Study 1",

@@ -14,12 +14,12 @@ from sftlab.analysis.participant.processes import Comparison
 from sftlab.analysis.participant.race import Race, measured
 from sftlab.analysis.participant.verdicts.architecture import compared
 from sftlab.analysis.participant.verdicts.judge import judge
-from sftlab.analysis.pipeline import steadied
 from sftlab.analysis.population.layout import subgroups
 from sftlab.analysis.records.architecture import RULE
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.records.study import RaceParticipant
 from sftlab.analysis.result import Result
+from sftlab.analysis.steps import steadied
 from sftlab.core.cells import SIC_CELLS
 from sftlab.core.keys import Key
 from sftlab.core.simulation.effects import Effects, effects_of

@@ -43,6 +43,7 @@ TOPICS = {
     "bands": "results#bands-and-times",
     "level": "results#the-level-of-the-classical-tests",
     "compare": "results#two-analyses-side-by-side",
+    "sensitivity": "results#does-the-answer-hold",
     "figures": "exports#figures",
     "tables": "exports#tables",
     "files": "exports#files",

@@ -92,6 +92,9 @@ class View(Components):
         description="Whether one participant's SIC has those of the leading process models over it.",
     )
     level: float = Field(0.95, ge=0.5, le=0.99, description="The probability inside the band.")
+    hide: list[str] = Field(
+        [], max_length=100, description="Leave out the curves that have this name in the legend."
+    )
     start: float | None = Field(None, ge=0, le=1e12, description="The first time shown, in the input's unit.")
     end: float | None = Field(None, gt=0, le=1e12, description="The last time shown, in the input's unit.")
 

@@ -56,6 +56,14 @@ def retry_directly(db: Session, broker: Broker, analysis: AnalysisJob) -> None:
     jobs.retry(db, broker, analysis, request=direct.model_dump(mode="json"))
 
 
+def with_sensitivity(db: Session, broker: Broker, user: User, analysis: AnalysisJob) -> AnalysisJob:
+    """A new analysis of the same trials with the same options, so that the first and its links stay as they
+    are."""
+    options = Options.model_validate(analysis.request | {"sensitivity": True})
+    name = f"{analysis.name.removesuffix(' (checked)')[: _LONGEST_NAME - 10]} (checked)"
+    return submit(db, broker, user, dataset(db, analysis), options, name=name)
+
+
 def import_bundle(
     db: Session,
     user: User,

@@ -183,7 +183,7 @@ def _starting_point(dataset: Dataset) -> tuple[Rows, Design]:
     rows = gather([pd.concat([dataset.trials, dataset.slow]).sort_values(["subject", "trial"])], Layout())
     rows.notes.append("These are the trials of a bundle. Those that its maker removed are not counted here.")
     kept = {name: getattr(dataset, name) for name in ("unit", "rules", "tasks", "factors")}
-    kept |= dataset.design.model_dump(include={"share_singles", "previous"})
+    kept |= dataset.design.model_dump(include={"share_singles", "previous", "channel_names", "level_names"})
     return rows, complete(Design(**kept), rows)[0]
 
 

@@ -8,6 +8,8 @@ from sqlalchemy.orm import Session
 
 from sftlab.analysis import pipeline
 from sftlab.analysis.options import NO_MODEL, Options
+from sftlab.analysis.participant.verdicts import answers
+from sftlab.analysis.records.answers import Answer, Answers, Question, changes
 from sftlab.core.keys import Key
 from sftlab.data.dataset import Dataset
 from sftlab.report.text import labels
@@ -51,11 +53,11 @@ class VerdictPreview(BaseModel):
 
 
 class _Kept(BaseModel):
-    """`meanings` are the verdicts in a form that ignores the order in which architectures are listed."""
+    """`answers` are those of the preview's participants."""
 
     choices: str
     preview: VerdictPreview
-    meanings: list[dict[str, list[str]]]
+    answers: list[Answers]
 
 
 def sample(dataset: Dataset) -> set[Key]:
@@ -78,14 +80,17 @@ def _quick(options: Options) -> Options:
     return Options.model_validate(options.model_dump(include=_USED_OPTIONS) | model)
 
 
+def _verdict(question: Question, answer: Answer | None) -> Verdict:
+    label = labels.label(question, answer) if answer else labels.VerdictLabel(_NO_VERDICT, "open")
+    return Verdict(question=labels.TITLES[question], answer=str(label), tone=label.tone)
+
+
 def _made(dataset: Dataset, options: Options, choices: str) -> _Kept:
-    people, meanings = [], []
+    people, given = [], []
     for finding, classical in pipeline.judge_some(dataset, options, sample(dataset)):
-        key, found = finding.key, labels.of(finding, classical)
-        own = {question: label for question, label in zip(labels.QUESTIONS, found, strict=True) if label}
-        said = [Verdict(question=name, answer=str(label), tone=label.tone) for name, label in own.items()]
-        people.append(Judged(subject=key.subject, condition=key.condition, verdicts=said))
-        meanings.append({name: [label.word, *sorted(label.architectures)] for name, label in own.items()})
+        given.append(own := answers.of_participant(finding, classical))
+        said = [_verdict(question, answer) for question, answer in own.items()]
+        people.append(Judged(subject=finding.subject, condition=finding.condition, verdicts=said))
     preview = VerdictPreview(
         revision=0,
         method="classical" if options.model == NO_MODEL else "direct",
@@ -93,25 +98,22 @@ def _made(dataset: Dataset, options: Options, choices: str) -> _Kept:
         fits=len(dataset.groups),
         participants=people,
     )
-    return _Kept(choices=choices, preview=preview, meanings=meanings)
+    return _Kept(choices=choices, preview=preview, answers=given)
 
 
 def _mark_changes(new: _Kept, old: _Kept) -> None:
     before = {
-        (own.subject, own.condition): ({each.question: each.answer for each in own.verdicts}, meant)
-        for own, meant in zip(old.preview.participants, old.meanings, strict=True)
+        (own.subject, own.condition): each
+        for own, each in zip(old.preview.participants, old.answers, strict=True)
     }
     new.preview.previous_trials = old.preview.trials
-    for own, means in zip(new.preview.participants, new.meanings, strict=True):
-        if (own.subject, own.condition) not in before:
-            continue
-        answers, meant = before[own.subject, own.condition]
-        new.preview.compared += 1
-        lost = [question for question in meant if question not in means]
-        own.verdicts += [Verdict(question=question, answer=_NO_VERDICT, tone="open") for question in lost]
-        for verdict in own.verdicts:
-            if means.get(verdict.question) != meant.get(verdict.question):
-                verdict.was = answers.get(verdict.question, _NO_VERDICT)
+    for own, now in zip(new.preview.participants, new.answers, strict=True):
+        if (earlier := before.get((own.subject, own.condition))) is not None:
+            new.preview.compared += 1
+            was = {each: _verdict(each, earlier.get(each)).answer for each in changes(earlier, now)}
+            own.verdicts = [
+                _verdict(each, now.get(each)).model_copy(update={"was": was.get(each)}) for each in now | was
+            ]
 
 
 def preview(db: Session, draft: Draft) -> VerdictPreview:
@@ -123,7 +125,7 @@ def preview(db: Session, draft: Draft) -> VerdictPreview:
     # The connection is freed for the time of the fit.
     db.commit()
     choices = hashlib.sha256(settings.encode() + rows.dumps()).hexdigest()
-    kept = old = _Kept.model_validate(stored) if stored else None
+    kept = old = _Kept.model_validate(stored) if stored and "answers" in stored else None
     if kept is None or kept.choices != choices:
         kept = _made(drafts.dataset_of(draft, rows), options, choices)
         if old:

@@ -3,6 +3,9 @@
 import { fetchPage } from "./api.js";
 
 const latest = new Map();
+const PAUSE = 1500;
+const typed = { target: null, at: 0 };
+document.addEventListener("input", ({ target }) => target.matches("input:not([type=checkbox]), textarea") && Object.assign(typed, { target, at: Date.now() }));
 
 export function localise(within) {
   for (const time of within.querySelectorAll("time[datetime]")) {
@@ -19,6 +22,8 @@ export async function refresh(...ids) {
   for (const id of ids) {
     const dialog = document.getElementById(id).querySelector("dialog[open]");
     if (dialog) await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+    // Nor is a field taken away in the middle of what is being typed.
+    while (document.getElementById(id).contains(typed.target) && Date.now() - typed.at < PAUSE) await new Promise((resolve) => setTimeout(resolve, 100));
     const [old, fresh] = [document.getElementById(id), page.getElementById(id)];
     // Answers may arrive out of order.
     if (!fresh || latest.get(id) !== turn) continue;

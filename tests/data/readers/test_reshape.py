@@ -73,7 +73,8 @@ def test_each_stimulus_gets_its_response():
 
 def test_extra_responses_are_counted_and_catch_trials_measure_guesses():
     log = "key,0 A,1000 off,1100 key,1300 key,1400 V,3000 catch,5000 key,5250 catch,7000 AV,9000 key,9280"
-    text = "kind,t\n" + "\n".join([log] * 10).replace(" ", "\n")
+    runs = (log.replace("1300", str(1300 + i)).replace("9280", str(9280 + i)) for i in range(10))
+    text = "kind,t\n" + "\n".join(runs).replace(" ", "\n")
     found = mapped(text, {"events": EVENTS | {"ignore": ["off"]}, "header_row": 1}, "kind")
     assert found.reasons() == {
         "used": 50,
@@ -82,7 +83,11 @@ def test_extra_responses_are_counted_and_catch_trials_measure_guesses():
         "response, joined to its stimulus": 30,
     }
     (cells,) = found.groups.values()
-    assert [list(cells[cell].correct_rt) for cell in CELLS.values()] == [[300] * 10, [], [280] * 10]
+    assert [list(cells[cell].correct_rt) for cell in CELLS.values()] == [
+        [*range(300, 310)],
+        [],
+        [*range(280, 290)],
+    ]
     assert (cells[0, 0].error.sum(), cells[0, 0].right.sum()) == (10, 10)
 
 

@@ -21,7 +21,7 @@ def test_libreoffice_finds_the_text_the_tables_and_the_figures(tmp_path):
     bayesian().save_text(tmp_path / "manuscript.docx")
     for ending in ("pdf", "fodt"):
         run(soffice, f"-env:UserInstallation={tmp_path.as_uri()}", "--convert-to", ending, "manuscript.docx")
-    manuscript = write_up.manuscript(bayesian().result, illustrated=True)
+    manuscript = write_up.supplement(bayesian().result, illustrated=True)
     printed = run(pdftotext, "-layout", "manuscript.pdf", "-")
     joined = "".join(re.sub(r"(?m)(^|\f) +\d+$", "", printed).split())
     for text in (*manuscript.sections["Method"], *manuscript.sections["Results"]):

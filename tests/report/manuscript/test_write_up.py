@@ -45,7 +45,7 @@ def case(name):
 
 
 def section(analysis, name):
-    return " ".join(write_up.manuscript(analysis.result).sections[name])
+    return " ".join(write_up.supplement(analysis.result).sections[name])
 
 
 def numbers(words, names=()):
@@ -56,7 +56,7 @@ def numbers(words, names=()):
 
 def assert_numbers_are_their_tables(result):
     """Each is in a row of its own participant and condition, in a table that its part of the text cites."""
-    manuscript, dataset = write_up.manuscript(result), result.dataset
+    manuscript, dataset = write_up.supplement(result), result.dataset
     levels = {level for each in dataset.conditions.values() for level in each.levels.values()}
     named = {name for key in dataset.groups for name in key} | levels
     names, built, cited, checked = (
@@ -117,7 +117,7 @@ def test_a_study_of_one_salience_claims_no_architecture_and_says_its_rule_once()
 
 def test_the_results_name_who_showed_what_and_tabulate_their_statistics():
     result = bayesian().result
-    manuscript = write_up.manuscript(result)
+    manuscript = write_up.supplement(result)
     reversed_ = next(found.subject for found in result.findings.participants if not found.architecture.best)
     assert f"not named for 1 ({reversed_})" in " ".join(manuscript.sections["Results"])
     table = manuscript.tables["classical"]
@@ -127,7 +127,7 @@ def test_the_results_name_who_showed_what_and_tabulate_their_statistics():
 
 def test_a_groups_sentences_give_the_numbers_of_their_own_rows():
     result = bayesian().result
-    paragraphs = write_up.manuscript(result).sections["Results"]
+    paragraphs = write_up.supplement(result).sections["Results"]
     for condition in CONDITIONS:
         own = " ".join(p for p in paragraphs if p.startswith(f"Condition {condition}."))
         population, tests = (
@@ -144,7 +144,7 @@ def test_a_groups_sentences_give_the_numbers_of_their_own_rows():
 
 def test_a_participants_sentences_give_the_numbers_of_their_own_rows():
     result = bayesian().result
-    paragraphs = write_up.manuscript(result).sections["Results"]
+    paragraphs = write_up.supplement(result).sections["Results"]
     for found in result.findings.participants:
         own = " ".join(
             p
@@ -163,7 +163,7 @@ def test_a_participants_sentences_give_the_numbers_of_their_own_rows():
 
 
 def test_the_method_says_what_was_really_run():
-    smooth, none, original = (" ".join(write_up.manuscript(k().result).sections["Method"]) for k in each_kind)
+    smooth, none, original = (" ".join(write_up.supplement(k().result).sections["Method"]) for k in each_kind)
     removed = 2 * 3 * 8 * 150 - len(bayesian().result.dataset.trials)
     assert f"Of 7,200 input rows, we removed {removed:,} (RT below 330 ms)" in smooth
     assert f"largest R-hat was {bayesian().diagnostics.max_rhat:.3f}" in smooth
@@ -179,7 +179,7 @@ def test_the_method_says_what_was_really_run():
 
 @pytest.mark.parametrize("kind", each_kind)
 def test_every_citation_has_its_reference(kind):
-    manuscript = write_up.manuscript(kind().result)
+    manuscript = write_up.supplement(kind().result)
     assert set(re.findall(r"\\cite\w+(?:\[.*?\])?\{(\w+)\}", manuscript.latex())) == set(
         manuscript.references
     )
@@ -193,8 +193,8 @@ def test_a_failure_to_converge_goes_with_the_text_and_the_tables():
         diagnostics=result.diagnostics.model_copy(update={"max_rhat": 1.5}),
         findings=result.findings.model_copy(update={"cautions": [Verbatim(text="It did not converge.")]}),
     )
-    assert write_up.manuscript(failed).plain().startswith("Warnings\n\nIt did not converge.")
-    assert "NOT met" in write_up.manuscript(failed).plain()
+    assert write_up.supplement(failed).plain().startswith("Warnings\n\nIt did not converge.")
+    assert "NOT met" in write_up.supplement(failed).plain()
     assert "did not converge" in tables.build(failed, "capacity", TableView()).latex()
     assert "did not converge" not in tables.build(result, "capacity", TableView()).latex()
 
@@ -203,7 +203,7 @@ def test_the_latex_compiles_with_special_characters_in_names(tmp_path):
     pdflatex, bibtex, pdftotext = map(program, ("pdflatex", "bibtex", "pdftotext"))
     parts = []
     for result in (bayesian().result, paper().result):
-        manuscript = write_up.manuscript(result)
+        manuscript = write_up.supplement(result)
         parts += [
             manuscript.latex().replace("tab:", f"tab{len(parts)}:"),
             *(table.latex() for table in tables.every(result).values()),

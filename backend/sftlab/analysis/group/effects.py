@@ -207,4 +207,9 @@ def model(
         found.remarks.append(Plain(kind="too_few_complete"))
     posteriors = _estimated(found, measure, covered, rng) if bayesian else {}
     found.marginals = list(_marginals(posteriors, covered.columns))
-    return found, list(_contrasts(measure, posteriors, levels, absent))
+    contrasts = list(_contrasts(measure, posteriors, levels, absent))
+    single = (
+        (term, each) for term, each in posteriors.items() if len(term) == 1 and term[0] in each.layout.factors
+    )
+    found.means = [mean for term, each in single for mean in each.at_levels(list(term))]
+    return found, contrasts

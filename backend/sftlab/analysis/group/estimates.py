@@ -73,6 +73,7 @@ def _group(findings: Sequence[Finding], rule: NamingRule, rng: Generator) -> Gro
         ),
         mic=_population(measures.mic(findings), rng),
         capacity_verdict=capacity_verdict(findings, rng),
+        allowance=round(np.mean([each.capacity.allowance for each in findings if each.capacity] or [1]), 4),
     )
     people = [each.architecture for each in findings if each.architecture]
     found.architecture, found.mixed = verdicts.architecture(people, rule)

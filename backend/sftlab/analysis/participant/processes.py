@@ -75,31 +75,59 @@ class Comparison:
     fits: list[Fit]
     all_cells: Array
     double_targets: Array | None
+    modes: Sequence[list[Array]] = ()
 
     @classmethod
     def of(
-        cls, observed: Observed, accumulator: Accumulator, rule: NamingRule, prior_scale: float = 1
+        cls,
+        observed: Observed,
+        accumulator: Accumulator,
+        rule: NamingRule,
+        prior_scale: float = 1,
+        modes: Sequence[list[Array]] = (),
+        quickly: bool = False,
     ) -> Comparison | None:
-        """None if the RTs hardly vary."""
+        """None if the RTs hardly vary. `modes` are those of the same comparison under other priors.
+
+        A family that is fitted `quickly` has coarse bins and one search for each model.
+        """
         cells, family = modelled_cells(observed), FAMILIES[accumulator]
         if not (counts := count(cells)):
             return None
         own = (
             counts.at_most(rule.most_trials)
             if accumulator == "flexible"
+            else counts
+            if quickly
             else count(cells, family.bins) or counts
         )
-        fits = fitting.fit(
-            [Likelihood(own, each, family, prior_scale) for each in candidates(_task(observed), counts.errs)]
-        )
-        alone = None
-        if accumulator == "flexible" and len(cells) > len(SIC_CELLS):
-            four = own.first(len(SIC_CELLS))
-            again = fitting.fit(
-                [Likelihood(four, each.model, family, prior_scale) for each in fits], exactly=True
+        parts = [
+            own,
+            *[own.first(len(SIC_CELLS))] * (accumulator == "flexible" and len(cells) > len(SIC_CELLS)),
+        ]
+        fits = []
+        for i, part in enumerate(parts):
+            models = [
+                Likelihood(part, each, family, prior_scale)
+                for each in candidates(_task(observed), counts.errs)
+            ]
+            fits.append(
+                fitting.followed(models, modes[i])
+                if modes
+                else fitting.screened(models)
+                if quickly
+                else fitting.fit(models, exactly=i > 0)
             )
-            alone = np.array(list(map(log_evidence, again)))
-        return cls(accumulator, rule, counts, fits, np.array(list(map(log_evidence, fits))), alone)
+        evidence, *alone = (np.array(list(map(log_evidence, each))) for each in fits)
+        return cls(
+            accumulator,
+            rule,
+            counts,
+            fits[0],
+            evidence,
+            next(iter(alone), None),
+            [[fit.point for fit in each] for each in fits],
+        )
 
     @cached_property
     def models(self) -> list[ProcessModel]:

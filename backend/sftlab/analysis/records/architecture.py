@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 from scipy.special import softmax
 
 from sftlab.analysis.records.estimate import Estimate
@@ -153,6 +153,8 @@ class ProcessVerdict(ArchitectureVerdict):
     remedies: list[Remedy] = []
     models: list[ModelFit] = []
     predictions: list[Prediction] = []
+    _modes: list[list[Array]] = PrivateAttr([])
+    """Where its models' searches ended. It is not stored."""
 
     @property
     def likelihoods(self) -> Array | None:

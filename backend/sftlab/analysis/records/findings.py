@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
+from sftlab.analysis.records.answers import Answer, Question
 from sftlab.analysis.records.architecture import (
     ArchitectureFinding,
     ArchitectureVerdict,
-    Influence,
     NamingRule,
 )
 from sftlab.analysis.records.estimate import Capacity, Estimate
@@ -62,16 +62,22 @@ def nearest_to_unlimited(found: Iterable[CapacityFinding]) -> CapacityFinding:
     return min(found, key=lambda each: abs(np.log(each.summary.median)))
 
 
-class Refit(BaseModel):
-    """The verdicts under priors `prior_scale` times as wide."""
+Choice = Literal[
+    "narrower_priors", "wider_priors", "rt_limits", "other_sessions", "later_sessions", "lba", "wald"
+]
 
-    prior_scale: float
-    converged: bool
-    selective_influence: Influence | None
-    best: Candidate | None
-    compatible: list[Candidate]
-    capacity: Capacity | None
-    moved: bool
+
+class Refit(BaseModel):
+    """The verdicts that another `choice` changes, each with its new answer. Another seed would not."""
+
+    choice: Choice
+    converged: bool = True
+    changes: dict[Question, Answer | None] = {}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def moved(self) -> bool:
+        return bool(self.changes)
 
 
 class Finding(BaseModel):
@@ -152,7 +158,8 @@ class GroupFinding(BaseModel):
     """One condition, or a `subgroup` in it. If it is `mixed`, its people differ, and no architecture is
     named.
 
-    `capacity_verdict` is None where it depends on a task that was not declared.
+    `capacity_verdict` is None where it depends on a task that was not declared. `allowance` is the mean of
+    its people's.
     """
 
     condition: str
@@ -164,6 +171,8 @@ class GroupFinding(BaseModel):
     mixed: bool = False
     architecture: ArchitectureVerdict | None = None
     capacity_verdict: Capacity | None = None
+    allowance: float = 1
+    refits: list[Refit] = []
 
     @property
     def probability(self) -> float | None:

@@ -172,6 +172,9 @@ class RaceGroup(_Record):
     def p_value(self) -> float:
         return min(self.p_values)
 
+    def is_violated(self, alpha: float) -> bool:
+        return self.p_corrected < alpha
+
 
 class Average(_Record):
     """The population's mean of a `measure`, on its own scale. That of a capacity has a `verdict`."""
@@ -210,9 +213,9 @@ class GroupModel(_Record):
     """One `measure` over the factors and covariates, in these `conditions`.
 
     `evidence` has, for each term, the highest level at which its effects' joint intervals exclude zero.
-    Effects are on the measure's own scale, such as log capacity, and so are `values`; `marginals` are not.
-    `others` and `other_evidence` are as `Anova.others`. `smallness` has, for each term, the probability that
-    all its effects lie within `region` of zero.
+    Effects are on the measure's own scale, such as log capacity, and so are `values`; `marginals` are not,
+    nor are the `means` at each level of one factor. `others` and `other_evidence` are as `Anova.others`.
+    `smallness` has, for each term, the probability that all its effects lie within `region` of zero.
     """
 
     measure: str
@@ -227,6 +230,7 @@ class GroupModel(_Record):
     smallness: list[tuple[Term, float]] = []
     own_spreads: bool = False
     marginals: list[Marginal] = []
+    means: list[Marginal] = []
     anova: Anova | None = None
     remarks: list[Remark] = []
 
@@ -249,3 +253,8 @@ class Study(_Record):
     accuracies: list[AccuracyCapacity] = []
     averages: list[Average] = []
     models: list[GroupModel] = []
+
+    def race_of(self, condition: str, subgroup: Subgroup) -> RaceGroup | None:
+        return next(
+            (each for each in self.race if (each.condition, each.subgroup) == (condition, subgroup)), None
+        )

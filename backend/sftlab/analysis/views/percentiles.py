@@ -14,7 +14,7 @@ from sftlab.core.terms import POOLED, capacity_pools
 
 def of_participant(result: Result, key: Key) -> Array | None:
     """Shape (channels + 2, percentiles): each single target, both, and the bound."""
-    cells = estimable(result.dataset.groups[key])
+    cells = estimable(result.observed(*key).recorded)
     if key not in result.racers or not (pools := capacity_pools(cells).get(POOLED)):
         return None
     return percentiles(*([cells[cell].correct_rt for cell in pool] for pool in pools))

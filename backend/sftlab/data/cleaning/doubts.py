@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sftlab.core.cells import MIN_TRIALS, Cell, Sample, estimable, label
+from sftlab.core.cells import MIN_TRIALS, Cell, Sample, describe, estimable
 from sftlab.data.dataset import Dataset
 from sftlab.wording import shortlist
 
@@ -16,7 +16,7 @@ def doubts(dataset: Dataset) -> list[str]:
             if _high_is_slower(enough, channel):
                 slow.setdefault(channel + 1, []).append(who)
         poor += [
-            f"{who} ({label(c)})" for c, s in cells.items() if len(s.rt) >= MIN_TRIALS and s.accuracy < 0.5
+            f"{who} ({describe(c)})" for c, s in cells.items() if len(s.rt) >= MIN_TRIALS and s.accuracy < 0.5
         ]
     found = [
         f'On channel {channel}, "high" is slower than "low" for {shortlist(names, most=5)}. '

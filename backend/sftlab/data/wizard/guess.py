@@ -90,15 +90,25 @@ def guess(rows: Rows, layout: Layout) -> Design:
     named = (each for each in free.values() if not set(each.values) & set(gorilla.BLINDED))
     participant = take(_first(_PARTICIPANT, named) or _constant_in_files(rows, free.values()))
     condition = take(_first(_CONDITION, (each for each in free.values() if 0 < len(each.values) <= 12)))
+    channels = _channels(rows, list(free.values()), trials)
     return Design(
         layout=layout,
+        channel_names=_names(channels),
         participant=Label(columns=participant) if participant else _from_place(rows),
         condition=Label(columns=condition) if condition else Label(name=ONE_CONDITION),
         rt=rt[0] if rt else "",
         accuracy=Accuracy(columns=accuracy),
-        channels=_channels(rows, list(free.values()), trials),
+        channels=channels,
         cleaning=cleaning,
     )
+
+
+def _names(channels: list[Channel]) -> list[str]:
+    """Where one column names the cells, a channel is called as the cell is that has its target alone."""
+    own = [{value for value, level in each.values.items() if level == "high"} for each in channels]
+    if len({(*each.columns, each.pattern) for each in channels}) > 1 or not all(own):
+        return []
+    return [min(each - set.intersection(*own), default="")[:40] for each in own]
 
 
 def _first(patterns: Iterable[str], candidates: Iterable[_Candidate]) -> str | None:

@@ -133,6 +133,25 @@ def _scattered(likelihood: Likelihood) -> Iterator[dict[str, float]]:
         )
 
 
+def followed(likelihoods: Sequence[Likelihood], modes: Sequence[Array]) -> list[Fit]:
+    """From their modes under other priors."""
+    with np.errstate(all="ignore"):
+        return [
+            _climb(each, dict(zip(each.terms.names, mode.tolist(), strict=True)), -np.inf)
+            for each, mode in zip(likelihoods, modes, strict=True)
+        ]
+
+
+def screened(likelihoods: Sequence[Likelihood]) -> list[Fit]:
+    """One search for each, from the best mode so far. It is quick, and can miss a higher mode."""
+    fits: list[Fit] = []
+    with np.errstate(all="ignore"):
+        for each in likelihoods:
+            best = _higher(*fits) if fits else None
+            fits.append(_climb(each, best.named if best else {}, best.height if best else -np.inf))
+    return fits
+
+
 def fit(likelihoods: Sequence[Likelihood], exactly: bool = False) -> list[Fit]:
     """Each from the prior's mean. Unless they are wanted `exactly`, those far behind are left a little short.
 

@@ -50,7 +50,8 @@ class Panel:
     """One pair of axes. `baseline` is a horizontal reference line and `diagonal` the line y = x.
 
     `ticks` name the places 0, 1, 2 and so on of a horizontal axis of categories. `place` names its row and
-    column, if the panels cross participants with conditions.
+    column, if the panels cross participants with conditions or topics. In print, each `section` starts a
+    page.
     """
 
     title: str
@@ -63,6 +64,7 @@ class Panel:
     y_range: Limits | None = None
     ticks: tuple[str, ...] = ()
     place: tuple[str, str] | None = None
+    section: str = ""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import base64
 import html
 import math
+import re
+import textwrap
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
+_TITLE_LINE, _TICK_LINE, _WRAPPED_TICKS = 26, 12, 9
 _MOST_COLUMNS = 5
 _FEW_TICKS = 6
 """So few categories would be lost in a plot as wide as the page."""
@@ -36,6 +39,11 @@ def library() -> Path:
 def _text(text: str) -> str:
     """Plotly reads tags in labels, and mathematics between dollar signs."""
     return html.escape(text, quote=False).replace("$", "&#36;")
+
+
+def _wrapped(text: str, line: int) -> str:
+    """Plotly cuts off a label that is too long for its place."""
+    return "<br>".join(map(_text, textwrap.wrap(text, line, break_long_words=False)))
 
 
 def _numbers(values: Array) -> Json:
@@ -73,9 +81,9 @@ def _traces(series: Series, in_legend: bool) -> list[Json]:
     return [lower, upper | {"fill": "tonexty", "fillcolor": _translucent(series)}, main]
 
 
-def _axis(title: str, limits: tuple[float, float] | None) -> Json:
+def _axis(title: str, limits: tuple[float, float] | None, line: int = 200) -> Json:
     axis = {
-        "title": {"text": _text(title), "standoff": 8},
+        "title": {"text": _wrapped(title, line), "standoff": 8},
         "gridcolor": GRID,
         "zeroline": False,
         "automargin": True,
@@ -137,10 +145,14 @@ def draw(figure: Figure, columns: int = 3) -> Json:
             unlisted.discard(series.name)
         layout[f"xaxis{suffix}"] = _axis(panel.x_title, panel.x_range)
         if panel.ticks:
-            named = {place: _text(tick) for place, tick in enumerate(panel.ticks) if tick}
+            named = {
+                place: _wrapped(tick, _TICK_LINE) if len(panel.ticks) <= _WRAPPED_TICKS else _text(tick)
+                for place, tick in enumerate(panel.ticks)
+                if tick
+            }
             ticks = {"tickvals": list(named), "ticktext": list(named.values()), "showgrid": False}
             layout[f"xaxis{suffix}"] |= ticks
-        layout[f"yaxis{suffix}"] = _axis(panel.y_title, panel.y_range)
+        layout[f"yaxis{suffix}"] = _axis(panel.y_title, panel.y_range, _TITLE_LINE)
         layout["shapes"] += _references(panel, x, y)
         if count > 1:
             place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0, "y": 1, "yanchor": "bottom"}
@@ -154,7 +166,11 @@ def for_page(figure: Figure) -> Json:
     The page draws one legend for all of them.
     """
     plots: list[Json] = [
-        {"title": panel.title, "narrow": 0 < len(panel.ticks) <= _FEW_TICKS}
+        {
+            "title": panel.title,
+            "narrow": 0 < len(panel.ticks) <= _FEW_TICKS,
+            "timed": bool(re.search(r"[Tt]ime \(m?s\)$", panel.x_title)),
+        }
         | draw(Figure("", [replace(panel, title="")]))
         for panel in figure.panels
     ]

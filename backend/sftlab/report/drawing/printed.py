@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -39,6 +40,7 @@ _SIZE, _SMALL = 8, 7
 
 _LONGEST_TICK, _PAGE_HEIGHT = 32, 160
 """In mm. The second leaves a journal's page room for titles and the caption."""
+_ROW_NAME = 22
 _INCH = 25.4
 _DASHES = {"solid": "-", "dash": (0, (4, 1.6)), "dot": (0, (1, 1.3)), "dashdot": (0, (4, 1.3, 1, 1.3))}
 _GREYS = ("#000000", "#808080", "#b5b5b5")
@@ -178,10 +180,13 @@ def _page(
 
     names, panels = [series.name for series in figure.legend()], sheet.panels
     rows, columns = len(sheet.rows), len(sheet.rows[0])
-    one_x = len({(each.x_title, each.x_range or id(each), each.ticks) for each in panels}) == 1
+    # In a section every column has its own quantity, which is named once.
+    by_column = any(each.section for each in panels)
     one_y = len({(each.y_title, each.y_range or id(each)) for each in panels}) == 1
-    room = (width - MARGIN - 6 * bool(sheet.row_names)) / columns - (columns > 1) * (2 if one_y else 9)
-    height = max(min(0.72 * room, 60, _PAGE_HEIGHT / sheet.tallest), 18)
+    room = (width - MARGIN - (_ROW_NAME if by_column else 6) * bool(sheet.row_names)) / columns - (
+        columns > 1
+    ) * (2 if one_y else 9)
+    height = max(min(0.72 * room, 60, _PAGE_HEIGHT / sheet.tallest - 6 * by_column), 11 if by_column else 18)
     # Begun far too tall, so that the text cannot squeeze the panels away before they are measured.
     page = matplotlib.figure.Figure(
         (width / _INCH, (rows * (height + 60) + 12 * len(names) + 40) / _INCH), layout="constrained"
@@ -197,11 +202,16 @@ def _page(
             title = (
                 panel.title if panel and not sheet.row_names else "" if row else sheet.column_names[column]
             )
+            alike = list(filter(None, [each[column] for each in sheet.rows])) if by_column else panels
+            one_x = len({(each.x_title, each.x_range or id(each), each.ticks) for each in alike}) == 1
+            if by_column and title and alike:
+                title += "".join(re.findall(r" \(m?s\)$", alike[0].y_title))
             axes.set_title(letters.wrapped(title, _SIZE, room))
             if sheet.row_names and column == columns - 1:
-                name = letters.wrapped(sheet.row_names[row], _SIZE, height, 3)
+                name = letters.wrapped(sheet.row_names[row], _SIZE, _ROW_NAME if by_column else height, 3)
+                turned = 0 if by_column else -90
                 axes.annotate(
-                    name, (1, 0.5), (3, 0), "axes fraction", "offset points", rotation=-90, va="center"
+                    name, (1, 0.5), (3, 0), "axes fraction", "offset points", rotation=turned, va="center"
                 )
             if not panel:
                 axes.set_axis_off()
@@ -214,9 +224,9 @@ def _page(
                 _name_ticks(axes, panel, room, letters)
             lowest, first = not any(below[column] for below in sheet.rows[row + 1 :]), not any(own[:column])
             axes.tick_params(labelbottom=lowest or not one_x, labelleft=first or not one_y)
-            if lowest or len({each.x_title for each in panels}) > 1:
+            if lowest or len({each.x_title for each in alike}) > 1:
                 axes.set_xlabel(letters.wrapped(panel.x_title, _SIZE, room + 2))
-            if len(panels) == 1 or len({each.y_title for each in panels}) > 1:
+            if len(panels) == 1 or (len({each.y_title for each in panels}) > 1 and not by_column):
                 axes.set_ylabel(letters.wrapped(panel.y_title, _SIZE, height + 4))
     if len(panels) > 1 and len({each.y_title for each in panels}) == 1:
         page.supylabel(letters.wrapped(panels[0].y_title, _SIZE, rows * height + 8))

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import batched, groupby
 
 from sftlab.report.drawing.figure import Figure, Panel
 
 MILLIMETRES = {"single": 85, "medium": 140, "double": 180}
-ROWS_ON_A_PAGE = 6
+ROWS_ON_A_PAGE, ROWS_OF_A_SECTION = 6, 9
 MARGIN = 14
 """What the vertical axis takes of the width, in mm."""
 
@@ -39,10 +40,31 @@ class Sheet:
     def panels(self) -> list[Panel]:
         return [panel for row in self.rows for panel in row if panel]
 
+    def _part(self, rows: list[int], tallest: int) -> Sheet:
+        """These rows, without the columns in which they have nothing."""
+        kept = [
+            i
+            for i in range(len(self.rows[0]))
+            if not self.row_names or any(self.rows[row][i] for row in rows)
+        ]
+        return Sheet(
+            [[self.rows[row][i] for i in kept] for row in rows],
+            [self.row_names[row] for row in rows if self.row_names],
+            [self.column_names[i] for i in kept if self.column_names],
+            tallest,
+        )
+
     def pages(self) -> list[Sheet]:
-        cuts = (slice(first, first + ROWS_ON_A_PAGE) for first in range(0, len(self.rows), ROWS_ON_A_PAGE))
-        first_page = min(len(self.rows), ROWS_ON_A_PAGE)
-        return [Sheet(self.rows[cut], self.row_names[cut], self.column_names, first_page) for cut in cuts]
+        sections = [next((panel.section for panel in row if panel), "") for row in self.rows]
+        most = ROWS_OF_A_SECTION if any(sections) else ROWS_ON_A_PAGE
+        found = []
+        for _, same in groupby(range(len(self.rows)), sections.__getitem__):
+            rows = list(same)
+            each = math.ceil(len(rows) / math.ceil(len(rows) / most)) if any(sections) else most
+            found += [
+                self._part(list(own), min(len(rows), each)) for own in batched(rows, each, strict=False)
+            ]
+        return found
 
 
 def _crossed(figure: Figure, width: str) -> Sheet | None:

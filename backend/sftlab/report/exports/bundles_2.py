@@ -9,6 +9,9 @@ from typing import Any
 
 from sftlab.analysis.observed import Drawn, Fitted, Observed, Reading
 from sftlab.analysis.options import Options
+from sftlab.analysis.participant.verdicts.answers import classical
+from sftlab.analysis.records.answers import Answers, changes
+from sftlab.analysis.records.classical import ClassicalVerdict
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Observer, observed_for
 from sftlab.core import drift, guessing
@@ -222,6 +225,23 @@ def _convert(verdict: Record) -> None:
     verdict["stopping"] = (verdict.get("no_side") or {}).get("stopping")
 
 
+def _refit(refit: Record, found: Record) -> Record:
+    def answers(verdict: Record, capacity: Any) -> Answers:
+        own = ClassicalVerdict.model_construct(
+            selective_influence=verdict.get("selective_influence"),
+            compatible=verdict.get("compatible", []),
+            capacity=capacity,
+        )
+        return classical(own)
+
+    before = answers(found["architecture"] or {}, (found["capacity"] or {}).get("verdict"))
+    return {
+        "choice": "wider_priors" if refit["prior_scale"] > 1 else "narrower_priors",
+        "converged": refit["converged"],
+        "changes": changes(before, answers(refit, refit["capacity"])) if refit["converged"] else {},
+    }
+
+
 def upgraded(record: Record, dataset: Dataset) -> Record:
     """The contents of today's `result.json`. A result that a rerun could mend gets a notice."""
     findings = record["findings"]
@@ -243,4 +263,6 @@ def upgraded(record: Record, dataset: Dataset) -> Record:
         findings["cautions"].append({"kind": "superseded", "text": text})
     for verdict in verdicts:
         _convert(verdict)
+    for found in findings["participants"]:
+        found["refits"] = [_refit(each, found) for each in found["refits"]]
     return record

@@ -70,7 +70,7 @@ FILES = {
     "classical.csv": _table("classical", "The classical tests"),
     "findings.json": File(
         JSON,
-        lambda result: worded(result.findings).model_dump_json(indent=2).encode(),
+        lambda result: worded(result).model_dump_json(indent=2).encode(),
         "Every verdict and its evidence",
     ),
     "diagnostics.json": File(JSON, _diagnostics, "How well the sampler converged"),

@@ -11,6 +11,7 @@ from sftlab.errors import InputError
 from sftlab.report.drawing.figure import Figure
 from sftlab.report.figures import checks, curves, drawings, group, levels, practice, processes, recipes
 from sftlab.report.figures.recipes import RECIPES
+from sftlab.report.text.names import Names
 from sftlab.report.text.notation import capital
 from sftlab.report.view import View
 
@@ -24,11 +25,12 @@ Catalogue = dict[str, dict[str, str]]
 
 
 def of_participant(result: Result, key: Key, among: Container[str] | None = None) -> Catalogue:
-    """The figures that one participant's cells support."""
-    terms = result.terms(*key)
+    """The figures that one participant's cells support, and that their task gives a meaning to."""
+    observed, terms = result.observed(*key), result.terms(*key)
     found: Catalogue = {}
     for name, recipe in RECIPES.items():
-        if (among is None or name in among) and curves.applies(recipe, result, key, terms):
+        wanted = recipe.suits(observed) if among is None else name in among
+        if wanted and curves.applies(recipe, result, key, terms):
             found.setdefault(recipe.section, {})[name] = recipe.title
     for name, drawing in drawings.OF_PARTICIPANT.items():
         if (among is None or name in among) and drawing.has(result, key):
@@ -97,19 +99,22 @@ def _whose(result: Result, name: str, keys: list[Key]) -> str:
     return capital(", ".join(named))
 
 
-def build(result: Result, name: str, view: View, setting: curves.Setting | None = None) -> Figure:
+def build(result: Result, name: str, view: View, order: list[Key] | None = None) -> Figure:
     if view.end is not None and view.end <= (view.start or 0):
         raise InputError("The time range must end after it starts.")
     if view.band == "auto" and name in recipes.JUDGED and view.source_of(result, "sic") == "posterior":
         view = view.model_copy(update={"band": "simultaneous"})
     figure = (
-        curves.figure(result, RECIPES[name], view, setting) if name in RECIPES else _build(result, name, view)
+        curves.figure(result, RECIPES[name], view, order) if name in RECIPES else _build(result, name, view)
     )
-    figure = replace(figure, whose=_whose(result, name, view.keys(result)))
+    shown = [
+        replace(p, series=[each for each in p.series if each.name not in view.hide]) for p in figure.panels
+    ]
+    figure = replace(figure, panels=shown, whose=_whose(result, name, view.keys(result)))
     if any(result.finding(*key).converged is False for key in view.keys(result)):
         # A figure is pasted far from the page that carries the warning.
         marked = [
-            replace(panel, x_title=f"{panel.x_title} · a fit did not converge") for panel in figure.panels
+            replace(panel, x_title=f"A fit did not converge · {panel.x_title}") for panel in figure.panels
         ]
         return replace(figure, panels=marked)
     return figure
@@ -135,4 +140,9 @@ def _build(result: Result, name: str, view: View) -> Figure:
     words, panels = checks.CHECKS[name]
     if not (drawn := panels(result, keys[0])):
         raise InputError(f"These trials do not support the figure “{words.title}”.")
-    return replace(words, panels=drawn)
+    names = Names.of(result.dataset)
+    titled = (
+        replace(p, title=capital(names.labelled(p.title)), ticks=tuple(map(names.labelled, p.ticks)))
+        for p in drawn
+    )
+    return replace(words, panels=list(titled))

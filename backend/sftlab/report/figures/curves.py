@@ -3,17 +3,15 @@
 import zlib
 from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from sftlab.analysis.participant.curves import empirical
 from sftlab.analysis.records.curve import Curve, Source
 from sftlab.analysis.result import Result
-from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
+from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED, Term
-from sftlab.data.dataset import PER_SECOND, Unit
 from sftlab.errors import InputError
 from sftlab.models.hazard.paper.model import PaperModel
 from sftlab.report import view as views
@@ -35,13 +33,14 @@ from sftlab.report.drawing.figure import (
 )
 from sftlab.report.figures.processes import predicted_sics
 from sftlab.report.figures.recipes import CURVES, Recipe
-from sftlab.report.text import guides, omissions
+from sftlab.report.text import notation as w
+from sftlab.report.text import omissions
+from sftlab.report.text.names import Names
 from sftlab.report.view import View
 
 MAX_OVERLAID_BANDS = 4
 MAIN_COLOUR = "#1d4f7c"
 
-_ESTIMATES = ("Posterior", "Observed", "Prior")
 _CELLS: dict[str, tuple[str, Dash]] = {
     "HH": (PALETTE[0], "solid"),
     "HL": (PALETTE[2], "solid"),
@@ -59,13 +58,6 @@ _CELLS: dict[str, tuple[str, Dash]] = {
 
 class Unsupported(InputError):
     """A well-formed request for curves that the trials cannot give."""
-
-
-class Setting(NamedTuple):
-    """The unit of time, and the participants among whom colours are shared out, for two figures to match."""
-
-    unit: Unit
-    keys: list[Key]
 
 
 def cell_style(cell: str) -> tuple[str, Dash]:
@@ -113,7 +105,7 @@ def _picked(curves: list[Curve], recipe: Recipe) -> list[Curve]:
     return [c for c in curves if c.cell != POOLED] if recipe.cells == "salience" else pooled or curves
 
 
-def series_of(curve: Curve, view: View, source: Source) -> Series:
+def series_of(curve: Curve, view: View, source: Source, names: Names) -> Series:
     shown = (
         np.isfinite(curve.median) & (curve.time >= (view.start or 0)) & (curve.time <= (view.end or np.inf))
     )
@@ -121,39 +113,28 @@ def series_of(curve: Curve, view: View, source: Source) -> Series:
     if curve.lower is not None and curve.upper is not None:
         # An infinite limit would break the band's outline; this one lies beyond any axis.
         lower, upper = (edge[shown].clip(-1e6, 1e6) for edge in (curve.lower, curve.upper))
-    name = "" if curve.cell == POOLED else curve.cell
+    name = "" if curve.cell == POOLED else w.capital(names.labelled(curve.cell))
     kind = "step" if source == "empirical" else "line"
     return Series(name, curve.time[shown], curve.median[shown], lower, upper, *cell_style(curve.cell), kind)  # type: ignore[arg-type]
 
 
-def _rescaled(series: Series, factor: float, rate: bool) -> Series:
-    """With times multiplied by `factor`, which divides a `rate`."""
-    y, lower, upper = (
-        each if each is None or not rate else each / factor for each in (series.y, series.lower, series.upper)
-    )
-    return replace(series, x=series.x * factor, y=y, lower=lower, upper=upper)  # type: ignore[arg-type]
-
-
-def _predicted(result: Result, key: Key, view: View, drawn: list[Series], factor: float) -> list[Series]:
+def _predicted(result: Result, key: Key, view: View, drawn: list[Series]) -> list[Series]:
     """The SICs of the process models, over the times of the `drawn` one."""
-    found, times = result.finding(*key).architecture, finite(*(each.x for each in drawn)) / factor
+    found, times = result.finding(*key).architecture, finite(*(each.x for each in drawn))
     if not found or view.overlay or view.predictions == "none" or not len(times):
         return []
-    return [_rescaled(each, factor, False) for each in predicted_sics(found, times[0], times[-1])]
+    return predicted_sics(found, times[0], times[-1])
 
 
-def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View, unit: Unit) -> Panel:
+def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View) -> Panel:
     source, functional = view.source_of(result, function), CURVES[function]
-    factor = PER_SECOND[unit] / PER_SECOND[result.dataset.unit]
+    unit, names = result.dataset.unit, Names.of(result.dataset)
 
     def series(source: Source, name: str, banded: bool) -> list[Series]:
         curves = (view if banded else view.model_copy(update={"band": "none"})).curves(
             result, key, source, name, pooled=recipe.cells == "usual"
         )
-        return [
-            _rescaled(series_of(curve, view, source), factor, functional.rate)
-            for curve in _picked(curves, recipe)
-        ]
+        return [series_of(curve, view, source, names) for curve in _picked(curves, recipe)]
 
     main = series(source, function, True)
     scaled, drawn = list(main), list(main)
@@ -172,7 +153,7 @@ def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View, 
         for index, guide in enumerate(recipe.guides):
             look = {"name": CURVES[guide].title, "colour": INK, "dash": DASHES[1 + index % 3]}
             drawn += [replace(s, **look) for s in series(source, guide, False)]  # type: ignore[arg-type]
-    elif function == "sic" and (lines := _predicted(result, key, view, main, factor)):
+    elif function == "sic" and (lines := _predicted(result, key, view, main)):
         scaled = drawn = [
             replace(s, name="Observed" if source == "empirical" else "Posterior") for s in main
         ] + lines
@@ -185,17 +166,24 @@ def _panel(result: Result, key: Key, function: str, recipe: Recipe, view: View, 
     return Panel(functional.title, drawn, time_title(unit), y_title, functional.baseline, y_range=y_range)
 
 
-def _overlaid(panels: dict[tuple[Key, str], Panel], labels: dict[Key, str], order: list[Key]) -> list[Panel]:
-    """The participants become the series. A function with several cells gets a panel for each cell."""
+def _overlaid(
+    panels: dict[tuple[Key, str], Panel], labels: dict[Key, str], order: list[Key], guided: bool
+) -> list[Panel]:
+    """The participants become the series. A function with several cells gets a panel for each cell.
+
+    A curve that is `guided` keeps its bounds beside it, as thin lines of its colour.
+    """
     grouped: dict[str, list[Panel]] = {}
     one_function_each = len(panels) == len({key for key, _ in panels})
     for (key, _), panel in panels.items():
         colour, dash = style(order.index(key))
-        for series in panel.series:
+        for place, series in enumerate(panel.series):
             title = series.name if one_function_each else f"{panel.title} {series.name}".strip()
             line = replace(series, name=labels[key], colour=colour, dash=dash)
+            if guided:
+                title, line = "", replace(line, dash=series.dash, kind="thin" if place else line.kind)
             if len(order) > MAX_LEGEND:
-                line = replace(line, colour=PALETTE[0], dash="solid", kind="thin")
+                line = replace(line, colour=PALETTE[0], dash=series.dash if guided else "solid", kind="thin")
             grouped.setdefault(title, []).append(replace(panel, title=title, series=[line]))
     overlaid = []
     for parts in grouped.values():
@@ -206,15 +194,13 @@ def _overlaid(panels: dict[tuple[Key, str], Panel], labels: dict[Key, str], orde
     return overlaid
 
 
-def _caption(recipe: Recipe, source: Source, view: View, series: list[Series]) -> str:
+def _caption(source: Source, view: View, series: list[Series]) -> str:
     estimate, band = (
         ("Classical estimate", "bootstrap") if source == "empirical" else ("Posterior median", "credible")
     )
     banded = any(each.lower is not None for each in series)
     caption = estimate + (f" with a {100 * view.level:g}% {view.kind_of_band} {band} band" if banded else "")
     caption += ", at the times that the data support."
-    if recipe.cells != "usual" or set(recipe.functions) & set(CELL_FUNCTIONS):
-        caption += f" {guides.cells(each.name for each in series if each.name not in _ESTIMATES)}"
     return caption
 
 
@@ -254,15 +240,16 @@ def _cause(result: Result, recipe: Recipe, view: View, keys: list[Key]) -> str:
     return "no participant has the cells that it needs"
 
 
-def figure(result: Result, recipe: Recipe, view: View, setting: Setting | None = None) -> Figure:
+def figure(result: Result, recipe: Recipe, view: View, order: list[Key] | None = None) -> Figure:
+    """Colours are shared out among the participants in `order`, so that two figures can match."""
     keys = view.keys(result)
-    unit, order = setting or Setting(result.dataset.unit, keys)
+    order = order or keys
     if view.overlay and len(order) > MAX_OVERLAID_BANDS:
         view = view.model_copy(update={"band": "none"})
     if recipe.against:
         view = view.model_copy(update={"source": "posterior"})
     panels = {
-        (key, function): _panel(result, key, function, recipe, view, unit)
+        (key, function): _panel(result, key, function, recipe, view)
         for key in keys
         for function in applies(recipe, result, key, result.terms(*key), view.source)
     }
@@ -276,7 +263,7 @@ def figure(result: Result, recipe: Recipe, view: View, setting: Setting | None =
         raise Unsupported(f"These trials do not support the figure “{recipe.title}”: {cause}.")
     labels, one_scale = dict(zip(keys, views.names(keys), strict=True)), len(recipe.functions) == 1
     if view.overlay:
-        drawn = _overlaid(panels, labels, order)
+        drawn = _overlaid(panels, labels, order, bool(recipe.guides))
         drawn = with_common_y(drawn) if one_scale else drawn
     else:
         drawn = _apart(panels, labels)
@@ -290,7 +277,9 @@ def figure(result: Result, recipe: Recipe, view: View, setting: Setting | None =
     ]
     function = next(iter(panels))[1]
     shown = {key for (key, _), panel in panels.items() if any(len(series.x) for series in panel.series)}
-    caption = _caption(recipe, view.source_of(result, function), view, everything)
+    caption = _caption(view.source_of(result, function), view, everything)
+    if view.overlay and recipe.guides:
+        caption += " Each one's bounds are the broken lines of the same colour."
     if CURVES[function].rate and result.posterior and result.posterior.model == PaperModel.name:
         caption += " The steps are the paper's model's own: its hazard is constant within each bin."
     if lacking := [labels[key] for key in keys if key not in shown]:

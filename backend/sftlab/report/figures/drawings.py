@@ -9,12 +9,14 @@ from sftlab.analysis.records.study import MIN_PARTICIPANTS
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.report.drawing.figure import Figure
-from sftlab.report.figures import effects, group, means, population, practice, processes, race
+from sftlab.report.figures import effects, group, means, population, practice, processes, race, rows
 from sftlab.report.figures.recipes import BOUNDS, CAPACITY
-from sftlab.report.text.effects import MEASURES
 from sftlab.report.text.means import TITLE as MEANS
+from sftlab.report.text.measures import MEASURES
 from sftlab.report.text.race import TITLE as RACE
 from sftlab.report.view import View
+
+IN_BRIEF = "In brief"
 
 Has = Callable[[Result, Key], object]
 
@@ -62,6 +64,7 @@ def _modelled(measure: str) -> Has:
 
 
 OF_PARTICIPANT = {
+    "participants": Drawing(rows.TITLE, rows.figure, _timed, section=IN_BRIEF),
     "mean_rt": Drawing("Mean RT", partial(means.of_participants, "rt"), _timed, section=MEANS),
     "accuracy": Drawing("Accuracy", partial(means.of_participants, "accuracy"), _erred, section=MEANS),
     "race_model": Drawing(RACE, partial(race.of_participants, race.CURVES), _raced, section=BOUNDS),

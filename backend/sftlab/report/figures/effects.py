@@ -12,8 +12,8 @@ from sftlab.analysis.result import Result
 from sftlab.core.cells import Array
 from sftlab.report.drawing.figure import MUTED, Figure, Panel, Series, style, with_common_y, y_limits
 from sftlab.report.figures.curves import MAIN_COLOUR
-from sftlab.report.text import effects as words
 from sftlab.report.text import notation as w
+from sftlab.report.text.measures import MEASURES, own_heading
 from sftlab.report.view import View
 
 
@@ -57,10 +57,8 @@ def _of_covariate(name: str, marginals: list[Marginal], model: GroupModel, resul
 
 
 def _panels(model: GroupModel, result: Result) -> Iterator[Panel]:
-    y_title = (
-        words.heading(model, result.dataset.unit).replace("log C", "average C").replace("log odds", "share")
-    )
-    baseline = words.MEASURES[model.measure].baseline
+    y_title = own_heading(model.measure).replace("(ms)", f"({result.dataset.unit})")
+    baseline = MEASURES[model.measure].baseline
     for names, same in groupby(
         model.marginals, lambda each: each.covariate[0] if each.covariate else tuple(each.levels)
     ):
@@ -70,7 +68,7 @@ def _panels(model: GroupModel, result: Result) -> Iterator[Panel]:
 
 
 def title(measure: str) -> str:
-    return f"Effects on {words.MEASURES[measure].title}"
+    return f"Effects on {MEASURES[measure].title}"
 
 
 def figure(measure: str, result: Result, view: View) -> Figure:

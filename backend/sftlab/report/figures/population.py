@@ -20,6 +20,7 @@ from sftlab.report.figures import levels
 from sftlab.report.figures.curves import Unsupported, cell_order, series_of
 from sftlab.report.figures.recipes import CAPACITY
 from sftlab.report.text import guides
+from sftlab.report.text.names import Names
 from sftlab.report.view import View
 
 CURVES = {
@@ -55,7 +56,7 @@ def figure(name: str, result: Result, view: View) -> Figure:
         series = []
         for level, keys in own.items():
             for curve in sorted(_curves(result, keys, name, view), key=lambda curve: cell_order(curve.cell)):
-                line = series_of(curve, view, "posterior")
+                line = series_of(curve, view, "posterior", Names.of(result.dataset))
                 if level:
                     colour, dash = style(order.index(level))
                     line = replace(line, name=level, colour=colour, dash=dash)
@@ -85,6 +86,6 @@ def figure(name: str, result: Result, view: View) -> Figure:
     return Figure(
         title,
         with_common_y(panels) if len(order) <= _MOST_BANDS else with_common_x(with_common_y(panels)),
-        caption + f" {guides.cells(s.name for p in panels for s in p.series)}" * (baseline is None),
+        caption,
         guides.CURVES.get(name, ""),
     )

@@ -12,6 +12,8 @@ from sftlab.report import view as views
 from sftlab.report.drawing.figure import Dash, Figure, Panel, Series, style, with_common_y, y_limits
 from sftlab.report.figures.curves import MAIN_COLOUR, Unsupported, cell_order, cell_style
 from sftlab.report.text import guides
+from sftlab.report.text.names import Names
+from sftlab.report.text.notation import capital
 
 NAME, TITLE = "practice", "Practice and drift"
 
@@ -54,7 +56,12 @@ def _over_sessions(result: Result, view: views.View) -> tuple[list[Panel], str]:
             cells = sorted(
                 ((label(c), each) for c, each in groups[key].items()), key=lambda e: cell_order(e[0])
             )
-            series = [_series(name, each, own.sessions, cell_style(name)) for name, each in cells]
+            series = [
+                _series(
+                    capital(Names.of(result.dataset).labelled(name)), each, own.sessions, cell_style(name)
+                )
+                for name, each in cells
+            ]
             drawn = panel(names[key] * (len(keys) > 1), series, own.sessions)
             panels.append(replace(drawn, place=places[key], y_range=y_limits(series, None)))
         panels = with_common_y(panels)

@@ -17,10 +17,16 @@ from sftlab.report.drawing.figure import INK, MUTED, PALETTE, Figure, Panel, Ser
 from sftlab.report.figures import levels
 from sftlab.report.figures.curves import Unsupported, time_title
 from sftlab.report.text import guides
+from sftlab.report.text.names import Names
+from sftlab.report.text.notation import capital
 from sftlab.report.text.race import TITLE
 
 _SHARES = np.arange(1, 96) / 100
 _SINGLES = (PALETTE[2], PALETTE[3], *PALETTE[4:])
+
+
+def _alone(result: Result, channel: int) -> str:
+    return f"{capital(Names.of(result.dataset).channels[channel])} alone"
 
 
 def _panel(title: str, result: Result, keys: list[Key], view: views.View) -> Panel | None:
@@ -35,7 +41,7 @@ def _panel(title: str, result: Result, keys: list[Key], view: views.View) -> Pan
     series = [
         Series("Above the bound", t, above, found.miller, above, PALETTE[1], kind="area"),
         *(
-            Series(f"Channel {i + 1} alone", t, single, colour=_SINGLES[i % len(_SINGLES)], kind="thin")
+            Series(_alone(result, i), t, single, colour=_SINGLES[i % len(_SINGLES)], kind="thin")
             for i, single in enumerate(found.singles)
         ),
         Series("Raab's race", t, found.raab, colour=MUTED, dash="dot", kind="thin"),
@@ -59,7 +65,7 @@ def _by_percentiles(title: str, result: Result, keys: list[Key], view: views.Vie
     *singles, both, bound = people.mean(axis=0)
     lines = [
         *(
-            Series(f"Channel {i + 1} alone", t, SHARES, colour=_SINGLES[i % len(_SINGLES)])
+            Series(_alone(result, i), t, SHARES, colour=_SINGLES[i % len(_SINGLES)])
             for i, t in enumerate(singles)
         ),
         Series("Miller's bound", bound, SHARES, colour=INK, dash="dash"),

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from sftlab.analysis.observed import Observed
 from sftlab.analysis.participant.curves import empirical
 from sftlab.core.cells import SIC_CELLS, label
 from sftlab.core.functionals import CELL_FUNCTIONS, FUNCTIONALS
@@ -42,6 +43,20 @@ class Recipe:
     guides: tuple[str, ...] = ()
     cells: Literal["usual", "salience"] | tuple[str, ...] = "usual"
     against: Literal["empirical", "prior"] | None = None
+
+    def suits(self, observed: Observed) -> bool:
+        """A curve of another stopping rule or task can be drawn, but means nothing."""
+        name = self.functions[0]
+        base = FUNCTIONALS.get(empirical.base_of(name) if name in CURVES else "")
+        if not base or not base.rule or not observed.rule:
+            return True
+        if "c_id" in name:
+            return observed.task == "identification"
+        if name in empirical.ASSESSMENTS and observed.task and base.rule == "or":
+            return ("discrimination" in name) == (observed.task == "choice") and observed.rule == "or"
+        return (
+            base.of_no or base.rule == observed.rule or name.startswith(("conflict", "resilience", "c_stst"))
+        )
 
     def resolve(self, capacities: list[str], supported: Collection[str]) -> list[str]:
         """The functions that one participant's cells support."""

@@ -9,21 +9,24 @@ from sftlab.report.tables.table import Table
 from sftlab.report.text.exhibits import Heading
 from sftlab.report.text.references import Reference
 
-TITLE = "Method and Results"
-
 
 @dataclass(frozen=True)
 class Manuscript:
-    """`sections` hold paragraphs of plain text under their headings. The text cites the rest by number."""
+    """`sections` hold paragraphs of plain text under their headings. The text cites the rest by number, after
+    its `prefix`."""
 
     sections: dict[str, list[str]]
     references: dict[str, Reference]
     tables: dict[str, Table] = field(default_factory=dict)
     figures: dict[str, Figure] = field(default_factory=dict)
+    title: str = "Method and Results"
+    prefix: str = ""
 
     def plain(self) -> str:
         sections = self.sections | {"References": ["".join(each.parts) for each in self.references.values()]}
-        sections |= {f"Table {n}": [each.plain()] for n, each in enumerate(self.tables.values(), 1)}
+        sections |= {
+            f"Table {self.prefix}{n}": [each.plain()] for n, each in enumerate(self.tables.values(), 1)
+        }
         return (
             "\n\n".join(part for heading, paragraphs in sections.items() for part in (heading, *paragraphs))
             + "\n"
@@ -51,7 +54,7 @@ class Manuscript:
             text = re.sub(narrative + r"(?:, ([^)]*))?\)", rf"\\citet[\1]{{{key}}}", text)
             text = text.replace(markup.latex(reference.citation), rf"\citealp{{{key}}}")
         for number, (name, table) in enumerate(self.tables.items(), 1):
-            text = re.sub(rf"\bTable {number}(?=,| gives)", rf"Table~\\ref{{tab:{name}}}", text)
+            text = re.sub(rf"\bTable {self.prefix}{number}(?=,| gives)", rf"Table~\\ref{{tab:{name}}}", text)
             text += "\n" + table.latex(f"tab:{name}")
         return text
 

@@ -22,7 +22,7 @@ from sftlab.parallel import available_cores
 from sftlab.report import markup
 from sftlab.report.drawing import printed
 from sftlab.report.drawing.figure import Figure
-from sftlab.report.manuscript.document import TITLE, Manuscript
+from sftlab.report.manuscript.document import Manuscript
 from sftlab.report.tables.table import Table, TableColumn
 from sftlab.report.text.exhibits import Heading
 
@@ -48,10 +48,10 @@ def _element(tag: str, **attributes: object) -> Any:
     return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
 
 
-def _blank() -> Document:
+def _blank(title: str) -> Document:
     document = docx.Document()
     properties = document.core_properties
-    properties.title, properties.author, properties.comments = TITLE, "", ""
+    properties.title, properties.author, properties.comments = title, "", ""
     properties.created = properties.modified = datetime.now(UTC)
     for name, (size, layout) in _STYLES.items():
         styles = document.styles
@@ -142,6 +142,7 @@ def _table(document: Document, label: str, table: Table, first: bool) -> None:
         for node, text in zip(copy.iter(qn("w:t")), row, strict=True):
             node.text = _NOT_XML.sub(" ", text)
     grid._tbl.remove(pattern)
+    grid.rows[-1].cells[0].paragraphs[0].paragraph_format.keep_with_next = bool(table.note)
     _note(document, table.note)
 
 
@@ -161,7 +162,7 @@ def _figure(document: Document, label: str, figure: Figure, pages: list[bytes]) 
 
 
 def dumps(manuscript: Manuscript) -> bytes:
-    document = _blank()
+    document = _blank(manuscript.title)
     for heading, paragraphs in manuscript.sections.items():
         document.add_heading(heading, 1)
         for text in paragraphs:
@@ -171,9 +172,9 @@ def dumps(manuscript: Manuscript) -> bytes:
     for reference in manuscript.references.values():
         _write(document.add_paragraph(style="Reference"), reference.parts)
     for number, table in enumerate(manuscript.tables.values(), 1):
-        _table(document, f"Table {number}", table, number == 1)
+        _table(document, f"Table {manuscript.prefix}{number}", table, number == 1)
     figures = list(manuscript.figures.values())
     for place, pages in enumerate(parallel.each(printed.pages, figures, available_cores())):
-        _figure(document, f"Figure {place + 1}", figures[place], pages)
+        _figure(document, f"Figure {manuscript.prefix}{place + 1}", figures[place], pages)
     document.save(stream := io.BytesIO())
     return stream.getvalue()

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
+from sftlab.analysis.records.answers import Question
 from sftlab.analysis.records.findings import Finding, by_condition
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.means import means_of
@@ -25,15 +26,18 @@ from sftlab.report.text import (
     agreement,
     classical,
     effects,
+    headline,
     labels,
     means,
     multisensory,
     omissions,
     race,
     sampler,
+    sensitivity,
     sentences,
 )
 from sftlab.report.text.labels import Statement
+from sftlab.report.text.names import Names
 from sftlab.report.text.remarks import WordedFinding, WordedFindings, worded
 from sftlab.report.view import TableView, View
 
@@ -87,8 +91,12 @@ class ResultPage:
         return self.result.dataset.unit
 
     @cached_property
+    def names(self) -> Names:
+        return Names.of(self.result.dataset)
+
+    @cached_property
     def findings(self) -> WordedFindings:
-        return worded(self.result.findings)
+        return worded(self.result)
 
     @property
     def people(self) -> list[WordedFinding]:
@@ -138,19 +146,19 @@ class ResultPage:
         everywhere = {1: "", 2: "Both conditions"}.get(every, f"All {every} conditions")
         return [(everywhere if len(own) == every else "; ".join(own), each) for each, own in where.items()]
 
-    @cached_property
-    def answers(self) -> dict[str, list[tuple[str, Statement]]]:
-        """Those on architecture and on capacity over all conditions, without their evidence."""
-        topics: dict[str, dict[str, Statement]] = {}
-        for condition in self.conditions:
-            for each in sentences.condition(self.result, condition):
-                topics.setdefault(each.label, {})[condition] = replace(each, evidence="")
-        return {topic: self._alike(said) for topic, said in sorted(topics.items())}
+    def main_figure(self, asked: Question) -> str:
+        """The address of the figure that goes with an answer: the population's, or everyone's own."""
+        name = {"architecture": "sic", "miller": "race_model"}.get(asked, asked)
+        if f"group_{name}" in self.group_figures:
+            return self.address("plots", f"group_{name}")
+        return self.address("plots", name, **{"overlay": True} if asked != "miller" else {})
 
     @cached_property
     def mean_answers(self) -> list[tuple[str, Statement]]:
         found, alpha = self.result.study.means, self.result.options.alpha
-        return self._alike({condition: means.statement(own, alpha) for condition, own in found.items()})
+        return self._alike(
+            {condition: means.statement(own, alpha, self.names) for condition, own in found.items()}
+        )
 
     @property
     def subjects(self) -> Counter[str]:
@@ -169,11 +177,7 @@ class ResultPage:
 
     @cached_property
     def opens_on_race(self) -> bool:
-        """A study with one salience has no SIC, and the race model is its first question."""
-        has_sic = any(
-            term.function == "sic" for key in self.result.racers for term in self.result.terms(*key)
-        )
-        return bool(self.result.racers) and not has_sic
+        return headline.is_about_race(self.result)
 
     @cached_property
     def group_figures(self) -> dict[str, str]:
@@ -195,7 +199,7 @@ class ResultPage:
     @cached_property
     def notes(self) -> dict[str, dict[str, list[str]]]:
         """What could not be computed, by condition and participant."""
-        return {name: sentences.notes(list(people)) for name, people in self.conditions.items()}
+        return {name: sentences.notes(list(people), self.names) for name, people in self.conditions.items()}
 
     @property
     def tabs(self) -> dict[str, str]:
@@ -246,6 +250,9 @@ class ResultPage:
         helpers = {"sentences": sentences, "figures": figures, "sampler": sampler}
         helpers |= {
             "race": race,
+            "headline": headline,
+            "labels": labels,
+            "sensitivity": sensitivity,
             "means": means,
             "multisensory": multisensory,
             "effects": effects,
@@ -272,7 +279,7 @@ class ResultPage:
             found=found,
             own_means=means_of(self.result, *key),
             reading=classical.reading(self.result.tests[key]),
-            said=sentences.statements(found, self.unit),
+            said=sentences.statements(found, self.unit, self.names),
             disagreements=agreement.disagreements(self.result, *key) if self.result.posterior else [],
             missing=[] if self.offline else omissions.of_curves(self.result.observed(*key)),
             signatures={name: thumbnail.draw(panel) for name, panel in signatures().items()},
@@ -299,5 +306,10 @@ class ResultPage:
         if name == "participant" or name not in self.tabs:
             raise InputError(f"This page has no part {name!r}.")
         return self.render(
-            name, **({"manuscript": write_up.manuscript(self.result)} if name == "text" else {})
+            name,
+            **(
+                {"paper": write_up.paper(self.result), "supplement": write_up.supplement(self.result)}
+                if name == "text"
+                else {}
+            ),
         )

@@ -1,12 +1,17 @@
 """Two analyses compared: the settings and the verdicts that differ."""
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
+import pandas as pd
 from markupsafe import Markup
 
+from sftlab.analysis.options import NO_MODEL
 from sftlab.analysis.participant.verdicts import bounds
+from sftlab.analysis.records.answers import Answers, changes
 from sftlab.analysis.result import Result
 from sftlab.core.keys import Key
 from sftlab.data.conditions import natural
@@ -14,10 +19,10 @@ from sftlab.data.dataset import USED
 from sftlab.errors import InputError
 from sftlab.report import figures, markup
 from sftlab.report.drawing.figure import Figure, with_common_x, with_common_y
-from sftlab.report.figures.curves import Setting
+from sftlab.report.drawing.units import in_ms
 from sftlab.report.text import notation as w
 from sftlab.report.text import sentences
-from sftlab.report.text.labels import QUESTIONS, Verdicts, group_verdicts, verdicts
+from sftlab.report.text.labels import TITLES, Verdicts
 from sftlab.report.text.remarks import said
 from sftlab.report.view import View
 
@@ -33,6 +38,10 @@ class Side:
         return said(self.result.findings.cautions)
 
     @property
+    def is_unfinished(self) -> bool:
+        return self.result.posterior is None and self.result.options.model != NO_MODEL
+
+    @property
     def summary(self) -> list[str]:
         return sentences.summary(self.result)[len(self.warnings) :]
 
@@ -43,36 +52,64 @@ class Pair:
 
     subject: str
     condition: str
-    first: Verdicts | None
-    second: Verdicts | None
+    before: Answers | None
+    after: Answers | None
+
+    @property
+    def first(self) -> Verdicts | None:
+        return None if self.before is None else Verdicts.of(self.before)
+
+    @property
+    def second(self) -> Verdicts | None:
+        return None if self.after is None else Verdicts.of(self.after)
 
     @property
     def in_both(self) -> bool:
-        return self.first is not None and self.second is not None
+        return self.before is not None and self.after is not None
 
     @property
     def differs(self) -> bool:
-        """A verdict that only one of them gives differs too."""
-        return self.first != self.second
+        return not self.in_both or bool(changes(self.before or {}, self.after or {}))
+
+
+def _flattened(value: object, path: str) -> Iterator[tuple[str, str]]:
+    """Every entry of a record by its path, so that no key can be missed."""
+    if isinstance(value, dict):
+        for key, own in value.items():
+            yield from _flattened(own, f"{path}.{key}")
+    elif isinstance(value, list) and any(isinstance(each, dict) for each in value):
+        yield from _flattened(dict(enumerate(value, 1)), path)
+    elif value not in (None, []):
+        yield path, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
 
 
 def _settings(result: Result) -> dict[str, str]:
-    counts, people = result.dataset.reasons(), result.dataset.people
-    rules = (f"{name}: {rule.upper() if rule else 'none'}" for name, rule in result.dataset.rules.items())
+    dataset, counts, table = result.dataset, result.dataset.reasons(), result.dataset.participant_table
+    ordered = dataset.trials[["subject", "condition", "rt", "session", "trial"]]
     return {
+        "Verdicts from": "the posterior" if result.posterior else "the classical tests",
         **{
             w.capital(name.replace("_", " ")): str(value)
             for name, value in result.options.model_dump().items()
         },
-        "Stopping rules": ", ".join(rules),
-        "Tasks": ", ".join(
-            f"{name}: {result.dataset.task(name) or 'none'}" for name in result.dataset.conditions
-        ),
-        "Participant table": ", ".join([*people.factors, *people.covariates]) or "none",
-        "Time unit": result.dataset.unit,
+        **{
+            f"Design: {path[1:]}": value
+            for path, value in _flattened(dataset.design.model_dump(mode="json"), "")
+        },
+        "Participant table": ", ".join(dataset.people.columns) or "none",
+        "Checksum of the participant table": _checksum(table.model_dump_json().encode())
+        if table
+        else w.MISSING,
         "Trials analysed": w.count(counts.pop(USED)),
         **{f"Removed: {reason}": w.count(n) for reason, n in counts.items()},
         "Checksum of the trials": result.provenance.input_sha256[:12],
+        "Checksum of their sessions and order": _checksum(
+            pd.util.hash_pandas_object(ordered, index=False).to_numpy().tobytes()
+        ),
         "sftlab version": result.provenance.versions.get("sftlab", ""),
     }
 
@@ -85,7 +122,7 @@ def settings(first: Result, second: Result) -> dict[str, tuple[str, str]]:
     }
 
 
-def _paired(a: Mapping[Key, Verdicts], b: Mapping[Key, Verdicts]) -> list[Pair]:
+def _paired(a: Mapping[Key, Answers], b: Mapping[Key, Answers]) -> list[Pair]:
     return [Pair(*key, a.get(key), b.get(key)) for key in {**a, **b}]
 
 
@@ -99,24 +136,23 @@ def _leaves_miller_unjudged(result: Result) -> bool:
 
 def pairs(first: Result, second: Result) -> list[Pair]:
     """Everyone who is in either analysis."""
-    sides = [verdicts(result) for result in (first, second)]
+    sides = [first.answers, second.answers]
     if any(map(_leaves_miller_unjudged, (first, second))):
-        sides = [{key: own._replace(miller=None) for key, own in side.items()} for side in sides]
+        sides = [
+            {key: {q: each for q, each in own.items() if q != "miller"} for key, own in side.items()}
+            for side in sides
+        ]
     return _paired(*sides)
 
 
-def _of_groups(result: Result) -> dict[Key, Verdicts]:
-    found = {group.condition: group_verdicts(group) for group in result.findings.groups}
-    return {Key("The group", name): found.get(name, Verdicts()) for name in result.dataset.conditions}
+def _of_groups(result: Result) -> dict[Key, Answers]:
+    found = {group.condition: result.answers_of(group) for group in result.findings.groups}
+    return {Key("The group", name): found.get(name, {}) for name in result.dataset.conditions}
 
 
 def group_pairs(first: Result, second: Result) -> list[Pair]:
     """Each condition for which either analysis has a verdict on the group."""
-    return [
-        pair
-        for pair in _paired(*map(_of_groups, (first, second)))
-        if any(pair.first or ()) or any(pair.second or ())
-    ]
+    return [pair for pair in _paired(*map(_of_groups, (first, second))) if pair.before or pair.after]
 
 
 def figure(own: Result, other: Result, name: str, view: View) -> Figure:
@@ -125,11 +161,15 @@ def figure(own: Result, other: Result, name: str, view: View) -> Figure:
         keys = {*view.keys(own), *view.keys(other)}
     except InputError:
         return figures.build(own, name, view)
-    unit = own.dataset.unit if own.dataset.unit == other.dataset.unit else "ms"
-    setting = Setting(unit, sorted(keys, key=lambda key: (natural(key.condition), natural(key.subject))))
-    drawn = figures.build(own, name, view, setting)
+    order = sorted(keys, key=lambda key: (natural(key.condition), natural(key.subject)))
+
+    def built(result: Result) -> Figure:
+        found = figures.build(result, name, view, order)
+        return found if own.dataset.unit == other.dataset.unit else in_ms(found)
+
+    drawn = built(own)
     try:
-        theirs = figures.build(other, name, view, setting).panels
+        theirs = built(other).panels
     except InputError:
         return drawn
     alone = len(drawn.panels) == len(theirs) == 1
@@ -164,7 +204,7 @@ def render(first: Side, second: Side, manual: str | None = None) -> Markup:
         sides=(first, second),
         pairs=compared,
         groups=groups,
-        questions={i: title for i, title in enumerate(QUESTIONS) if any(own[i] for own in given)},
+        questions={i: title for i, title in enumerate(TITLES.values()) if any(own[i] for own in given)},
         sets=sets,
         settings=settings(first.result, second.result),
         catalogue=catalogue,

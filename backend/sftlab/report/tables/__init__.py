@@ -18,6 +18,7 @@ from sftlab.report.tables import (
     effects,
     means,
     multisensory,
+    paper,
     processes,
     race,
     trials,
@@ -80,6 +81,12 @@ def _compared(result: Result) -> bool:
 
 
 TABLES = {
+    "summary": TableSpec("The groups' results in brief", paper.of_groups, paper.has_groups),
+    "verdicts": TableSpec(
+        "Each participant's results in brief",
+        paper.of_participants,
+        lambda r: any(map(any, verdicts(r).values())),
+    ),
     "architecture": TableSpec("Architecture", architecture.verdicts, _any("architecture")),
     "capacity": TableSpec("Capacity", bayesian.capacity, _any("capacity", "capacities")),
     "counts": TableSpec(
@@ -109,6 +116,9 @@ TABLES = {
     "effects": TableSpec(
         "Effects in the group model", effects.effects, lambda r: any(m.effects for m in r.study.models)
     ),
+    "level_means": TableSpec(
+        "The group model's means", effects.level_means, lambda r: any(m.means for m in r.study.models)
+    ),
     "effects_other": TableSpec(
         "Effects, tested the other way",
         partial(effects.effects, other=True),
@@ -122,7 +132,7 @@ TABLES = {
     "contrasts": TableSpec(
         "Contrasts between conditions", bayesian.contrasts, lambda r: r.findings.contrasts
     ),
-    "sensitivity": TableSpec("Verdicts under other priors", bayesian.sensitivity, _any("refits")),
+    "sensitivity": TableSpec("Verdicts under other choices", paper.sensitivity_grid, _any("refits")),
     "null_model": TableSpec("Null model: WAIC and LOO", bayesian.null_model, _compared),
     "null_model_group": TableSpec("Null model: the group", bayesian.null_model_group, _compared),
     "paper_waic": TableSpec("WAIC by the paper's recipe", bayesian.paper_waic, is_papers, from_draws=True),
@@ -209,7 +219,7 @@ OF_GROUP = frozenset(
         "contrasts",
     }
     | {"null_model_group", "classical_group", "means", "anova_group", "comparisons_group", "race_model"}
-    | {"race_percentiles", "averages", "convergence", "exclusions"}
+    | {"race_percentiles", "averages", "level_means", "summary", "convergence", "exclusions"}
 )
 """The others have rows for each participant."""
 

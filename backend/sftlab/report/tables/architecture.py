@@ -33,7 +33,7 @@ def verdicts(scope: Scope) -> Table | None:
             "selective_influence",
             (w.INFLUENCE[each.selective_influence] for each in found),
         ),
-        *estimates(f"MIC ({scope.unit})", "mic", (each.mic for each in found), scope.digits),
+        *estimates("MIC (ms)", "mic", (each.mic for each in found), scope.digits),
     ]
     if any(each.mic_positive is not None for each in found):
         columns.append(
@@ -46,13 +46,11 @@ def verdicts(scope: Scope) -> Table | None:
         columns += estimates("Parallel share", "parallel_share", shares)
     if any(each.mic_limit for each in found):
         columns.append(
-            numbers(
-                f"MIC cut at ({scope.unit})", "mic_limit", (each.mic_limit for each in found), scope.digits
-            )
+            numbers("MIC cut at (ms)", "mic_limit", (each.mic_limit for each in found), scope.digits)
         )
-    note = (
-        "The result is inconclusive where several architectures are compatible. None is named where "
-        f"selective influence is violated. MIC = mean interaction contrast (posterior median); {CRI}"
+    note = f"MIC = mean interaction contrast (posterior median). {CRI}"
+    note += " None is named where selective influence is violated." * any(
+        each.selective_influence == "violated" for each in found
     )
     return Table("Architecture of Each Participant", columns, note, keys)
 
@@ -98,8 +96,9 @@ def no_side(scope: Scope) -> Table | None:
         *estimates("No target", "no_target", (each.redundant for each in sides), digits),
     ]
     note = (
-        f"Mean RT ({scope.unit}) less that of the exterior items, whose one target is of high salience. In "
-        f"the interior items it is of low salience, and channel 1 or 2 calls for “no”. {CRI}"
+        f"Mean RT (ms) less that of the exterior items, whose one target is of high salience. In "
+        f"the interior items it is of low salience, and {' or '.join(scope.names.channels)} calls for “no”. "
+        f"{CRI}"
     )
     return Table("The “No” Responses of a Conjunction Task", columns, note, list(found)) if found else None
 

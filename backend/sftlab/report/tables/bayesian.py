@@ -39,9 +39,9 @@ def capacity(scope: Scope) -> Table | None:
             "Departures", "departures", ("; ".join(sentences.departures(each, scope.unit)) for each in found)
         ),
     ]
-    note = (
-        "C = capacity coefficient (posterior median); 1 is unlimited capacity. Departures are the times at "
-        f"which the 95% simultaneous band excludes 1. {CRI}"
+    note = f"C = capacity coefficient (posterior median); 1 is unlimited capacity. {CRI}"
+    note += " Departures are the times at which the 95% simultaneous band excludes 1." * any(
+        each.departures for each in found
     )
     note += " Drift alone = the C that unlimited channels would have with the drift that is left." * drifts
     if any(each.correlation for each in found):
@@ -95,7 +95,7 @@ def groups(scope: Scope) -> Table | None:
         text(
             "Architecture",
             "compatible",
-            (str(labels.group_architecture(group) or "") or None for group in found),
+            (str(labels.of_group(group).architecture or "") or None for group in found),
         ),
         numbers(
             "*P*",
@@ -104,8 +104,16 @@ def groups(scope: Scope) -> Table | None:
             w.probability,
         ),
         text("Capacity", "capacity", (group.capacity_verdict for group in found)),
+        numbers(
+            "Drift alone",
+            "allowance",
+            (each.allowance if round(each.allowance, 2) != 1 else None for each in found),
+        ),
     ]
-    note = "A group can be conclusive when none of its participants is. It is mixed when they differ."
+    note = "A group can be conclusive when none of its participants is."
+    note += " It is mixed when they differ." * any(
+        each.mixed or each.capacity_verdict == "mixed" for each in found
+    )
     return Table("Verdicts for Each Group", columns, note, spare=True) if found else None
 
 
@@ -124,7 +132,7 @@ def population(scope: Scope) -> Table | None:
     ]
     columns = [
         *whose(owners),
-        text("Measure", "measure", (f"MIC ({scope.unit})" if mic else "Average C" for mic in is_mic)),
+        text("Measure", "measure", ("MIC (ms)" if mic else "Average C" for mic in is_mic)),
         numbers("*n*", "participants", (each.participants for each in found), 0),
         *_measure(scope, "Mean", "mean", [each.mean for each in found], is_mic),
         _mixed(new[0], new[1], is_mic),
@@ -142,7 +150,7 @@ def contrasts(scope: Scope) -> Table | None:
         text(
             "Measure",
             "measure",
-            (f"MIC difference ({scope.unit})" if mic else "Capacity ratio" for mic in is_mic),
+            ("MIC difference (ms)" if mic else "Capacity ratio" for mic in is_mic),
         ),
         text("First", "first", (each.first for each in found)),
         text("Second", "second", (each.second for each in found)),
@@ -157,28 +165,6 @@ def contrasts(scope: Scope) -> Table | None:
     if any(left_out := [" ".join(said(each.remarks)) for each in found]):
         columns.append(text("Remarks", "note", left_out))
     return Table("Contrasts Between Conditions", columns, note) if found else None
-
-
-def sensitivity(scope: Scope) -> Table | None:
-    rows = [(found, refit) for found in scope.findings for refit in found.refits]
-    refits = [refit for _, refit in rows]
-    columns = [
-        numbers("Prior width", "prior_scale", (each.prior_scale for each in refits), 1),
-        text("Compatible", "compatible", (w.architectures(each.compatible, "or") for each in refits)),
-        text("Best supported", "architecture", (each.best and w.CANDIDATES[each.best] for each in refits)),
-        text("Capacity", "capacity", (each.capacity for each in refits)),
-        text(
-            "Verdict",
-            "verdict",
-            ("not converged" if not r.converged else "moves" if r.moved else "stays" for r in refits),
-        ),
-    ]
-    note = "Prior width is relative to that of the main analysis."
-    return (
-        Table("Verdicts Under Other Priors", columns, note, [found.key for found, _ in rows])
-        if rows
-        else None
-    )
 
 
 def _criteria(rows: pd.DataFrame) -> list[TableColumn]:
@@ -241,7 +227,7 @@ def counts(scope: Scope) -> Table | None:
     found = Counter(
         (key.condition, question, label.word)
         for key in scope.keys
-        for question, label in zip(labels.QUESTIONS, verdicts[key], strict=True)
+        for question, label in zip(labels.TITLES.values(), verdicts[key], strict=True)
         if label
     )
     rows = sorted(found, key=lambda row: (natural(row[0]), row[1], -found[row]))

@@ -18,7 +18,7 @@ from sftlab.core.functionals import FUNCTIONALS
 from sftlab.core.keys import Key
 from sftlab.core.terms import POOLED
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import Table, TableColumn, estimates, numbers, text
+from sftlab.report.tables.table import Table, TableColumn, cell_column, estimates, numbers, text
 from sftlab.report.text import classical as words
 from sftlab.report.text import distractors, guides, omissions
 from sftlab.report.text import notation as w
@@ -28,7 +28,7 @@ REPORTED = {D_PLUS, D_MINUS, MIC, *map(Statistic.z, w.COEFFICIENTS)}
 """The tests that a paper usually reports."""
 
 
-def _value(statistic: Statistic, value: float | None, digits: int) -> str:
+def _value(statistic: Statistic, value: float | None, digits: w.Digits) -> str:
     return w.number(
         value, digits if statistic.test in (MIC.test, MIC_ART.test) else 2 if statistic.test == "z" else 3
     )
@@ -44,7 +44,7 @@ def _applies(statistic: Statistic, own: ParticipantTests) -> bool:
 def summary(scope: Scope) -> Table | None:
     """One row for each participant."""
     people = [{name: test for name, test in own.tests.items() if _applies(name, own)} for own in scope.tests]
-    headers = {D_PLUS: "*D*+", D_MINUS: "*D*−", MIC: f"MIC ({scope.unit})"}
+    headers = {D_PLUS: "*D*+", D_MINUS: "*D*−", MIC: "MIC (ms)"}
     judged = [Statistic.z(own.capacities[0]) for own in scope.tests if len(own.capacities) == 1]
     if len(judged) < len(people):
         headers |= {Statistic.z(name): f"{w.capital(title)} *z*" for name, title in w.COEFFICIENTS.items()}
@@ -60,11 +60,12 @@ def summary(scope: Scope) -> Table | None:
                 TableColumn(header, [_value(statistics[0], v, scope.digits) for v in values], {name: values}),
                 numbers("*p*", f"{name}_p", (each and each.p_value for each in found), w.p_value),
             ]
-    note = (
-        "D+ and D− are the SIC's largest departures above and below 0. The MIC is tested by ANOVA, "
-        "unless a limit cuts it off. A "
-        "capacity z below 0 means limited and above 0 super capacity, under the condition's stopping rule."
-    )
+    meanings = {
+        "*D*+": "D+ and D− are the SIC's largest departures above and below 0.",
+        "MIC": "The MIC is tested by ANOVA, unless a limit cuts it off.",
+        "*z*": "A capacity z below 0 means limited capacity, and above 0 super capacity.",
+    }
+    note = " ".join(words for part, words in meanings.items() if any(part in each.header for each in columns))
     if any(len(own.capacities) > 1 for own in scope.tests):
         note += (
             " With no task declared, the AND z applies to an exhaustive task and the “no” side z to a "
@@ -99,10 +100,12 @@ def _listed(scope: Scope, title: str, main: bool) -> Table | None:
     tests = [each for _, each in rows]
     names = {"statistic": [each.statistic.name for each in tests]}
     written = [_value(each.statistic, each.value, scope.digits) for each in tests]
-    notes = [" ".join(said(each.remarks)) for each in tests]
+    notes = [" ".join(said(each.remarks, scope.names)) for each in tests]
     shown = ["See the note." if t.statistic == MIC_ART else n for t, n in zip(tests, notes, strict=True)]
     columns = [
-        TableColumn("Test", [words.title(each.statistic) for each in tests], names, numeric=False),
+        TableColumn(
+            "Test", [words.title(each.statistic, scope.names) for each in tests], names, numeric=False
+        ),
         TableColumn("Value", written, {"value": [each.value for each in tests]}),
         numbers("*p*", "p_value", (each.p_value for each in tests), w.p_value),
         text(
@@ -114,7 +117,7 @@ def _listed(scope: Scope, title: str, main: bool) -> Table | None:
     ]
     note = f"{w.levels(scope.levels)}."
     if any(each.statistic in (MIC, MIC_ART) for each in tests):
-        note += f" The MIC is in {scope.unit}."
+        note += " The MIC is in ms."
     if any(each.statistic == MIC_ART for each in tests):
         note += f" {FACTS['art_unreliable']}"
     return Table(title, columns, note, [key for key, _ in rows]) if rows else None
@@ -152,7 +155,7 @@ def group(scope: Scope, every: bool = True) -> Table | None:
     note = (
         "Two-sided one-sample t tests over participants. Below and Above count the participants whose own "
         f"test is significant in that direction at {w.alpha(scope.levels.alpha)}."
-    ) + f" The MIC is in {scope.unit}." * ("mic" in names)
+    ) + " The MIC is in ms." * ("mic" in names)
     return Table("Classical Group Tests", columns, note) if rows else None
 
 
@@ -170,14 +173,14 @@ def violations(scope: Scope) -> Table | None:
         for _, r in found
     )
     areas = (Estimate(median=row.area, lower=row.area_lower, upper=row.area_upper) for row in rows)
-    area, limits = estimates(f"Area ({scope.unit})", "area", areas, scope.digits + 1)
+    area, limits = estimates("Area (ms)", "area", areas, scope.finer)
     columns = [
         text("Bound", "bound", (FUNCTIONALS[row.bound].title for _, row in found)),
-        text("Cells", "cell", ("all" if row.cell == POOLED else row.cell for _, row in found)),
+        cell_column(scope.names, ("all" if row.cell == POOLED else row.cell for _, row in found)),
         numbers("*P*(violated)", "probability", (row.probability for row in rows), w.probability),
         area,
         TableColumn("95% interval", limits.written, limits.data),
-        text(f"Violated ({scope.unit})", "violated", spans),
+        text("Violated (ms)", "violated", spans),
     ]
     note = f"From {'posterior' if result.posterior else 'bootstrap'} draws. {guides.BOUNDS}"
     if any(len(result.observed(*key).capacities) > 1 for key in keys):
@@ -193,7 +196,7 @@ def violations(scope: Scope) -> Table | None:
 
 def scores(found: Fpca, unit: str) -> Table:
     rows = found.scores
-    columns = [numbers(f"Shift ({unit})", "shift", rows["shift"], w.time_digits(unit))]
+    columns = [numbers("Shift (ms)", "shift", rows["shift"], w.in_ms(unit))]
     columns += [
         numbers(f"Component {k}", f"pc{k}", rows[f"pc{k}"]) for k in range(1, len(found.explained) + 1)
     ]

@@ -1,13 +1,15 @@
 """The tables of the group model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sftlab.analysis.records.study import CREDIBLE, Effect, GroupModel, TermTest
-from sftlab.report.tables.means import CORRECTED, f_columns
+from sftlab.report.tables.means import corrected, f_columns
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import CRI, Table, TableColumn, numbers, text
+from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers, text
 from sftlab.report.text import effects as words
 from sftlab.report.text import notation as w
+from sftlab.report.text.measures import MEASURES, own_heading, own_places
 
 
 def _models(scope: Scope) -> list[GroupModel]:
@@ -15,7 +17,7 @@ def _models(scope: Scope) -> list[GroupModel]:
 
 
 def _measures(models: list[GroupModel], scope: Scope) -> TableColumn:
-    written = [words.heading(each, scope.unit) for each in models]
+    written = [words.heading(each) for each in models]
     return TableColumn("Measure", written, {"measure": [each.measure for each in models]}, numeric=False)
 
 
@@ -34,6 +36,7 @@ def effects(scope: Scope, other: bool = False) -> Table | None:
     rows = [(model, each) for model in _models(scope) for each in (model.others if other else model.effects)]
     found = [each for _, each in rows]
     values = [each.estimate for each in found]
+    written = [(each.estimate, words.places(model, each.estimate, scope.unit)) for model, each in rows]
     small = [None if other else dict(model.smallness).get(each.term) for model, each in rows]
     ends = {end: [getattr(each, end) for each in values] for end in ("lower", "upper")}
     columns = [
@@ -48,10 +51,10 @@ def effects(scope: Scope, other: bool = False) -> Table | None:
         numbers("*n*", "participants", (each.participants or model.participants for model, each in rows), 0),
         TableColumn(
             "Estimate",
-            [w.number(v.median, w.digits_for(v)) for v in values],
+            [w.number(value.median, places) for value, places in written],
             {"estimate": [v.median for v in values]},
         ),
-        TableColumn("95% CrI", [w.interval(v, w.digits_for(v)) for v in values], ends),
+        TableColumn("95% CrI", [w.interval(*each) for each in written], ends),
         numbers("*P*(> 0)", "probability_positive", (each.positive for each in found), w.probability),
         text(
             "Term clear",
@@ -65,13 +68,33 @@ def effects(scope: Scope, other: bool = False) -> Table | None:
         * any(each is not None for each in small),
         *[_adjustments(found)] * any(model.others for model, _ in rows),
     ]
-    note = (
-        "An effect is averaged over the other factors, at the covariates' means. A slope is for one unit of "
-        f"its covariate. A term is clear if the simultaneous intervals of all its effects exclude zero. {CRI}"
+    note = f"A term is clear if the simultaneous intervals of all its effects exclude zero. {CRI}"
+    note += " An effect is averaged over the other factors." * (len({each.term for each in found}) > 1)
+    note += " A slope is for one unit of its covariate." * any(
+        len(each.term) > len(each.levels) for each in found
     )
     note += " P(small) = the probability that all of them lie within the Method's limits." * any(small)
     title = "Effects in the Group Model" + ", Tested the Other Way: Plain or Adjusted" * other
     return Table(title, columns, " ".join([note, *words.caveats(scope.result)])) if rows else None
+
+
+def level_means(scope: Scope) -> Table | None:
+    rows = [(model, each) for model in _models(scope) for each in model.means]
+    written = [(each.estimate, own_places(model.measure, scope.unit)) for model, each in rows]
+    mean, limits = estimates("Mean", "mean", (each.estimate for _, each in rows))
+    columns = [
+        TableColumn(
+            "Measure",
+            [own_heading(m.measure) for m, _ in rows],
+            {"measure": [m.measure for m, _ in rows]},
+            False,
+        ),
+        text("Factor", "factor", ("".join(each.levels) for _, each in rows)),
+        text("Level", "level", ("".join(each.levels.values()) for _, each in rows)),
+        replace(mean, written=[w.number(own.median, places) for own, places in written]),
+        replace(limits, written=[w.interval(*each) for each in written]),
+    ]
+    return Table("The Group Model's Mean at Each Level", columns, CRI) if rows else None
 
 
 def classical(scope: Scope) -> Table | None:
@@ -87,7 +110,7 @@ def classical(scope: Scope) -> Table | None:
         *f_columns([row[2] for row in rows]),
         *[_adjustments([row[2] for row in rows])] * any(row[0].anova and row[0].anova.others for row in rows),
     ]
-    note = f"Type III tests, with covariates centred and all participants weighted alike. {CORRECTED}"
+    note = f"Type III tests, with covariates centred and all participants weighted alike.{corrected(columns)}"
     if any(row[0].measure == "capacity_z" for row in rows):
         note += (
             " A z grows with the number of trials, so compare only conditions and groups that have as many."
@@ -112,14 +135,9 @@ def measures(scope: Scope) -> Table | None:
         for name, own in people.covariates.items()
     ]
     for name, own in values.items():
-        title, scale, _ = words.MEASURES[name]
-        header = (
-            f"{w.capital(title.removeprefix('the '))} "
-            f"({scale.format(scope.unit).replace('log odds', '0 or 1')})"
-        )
-        columns.append(
-            numbers(header, name, map(own.get, scope.keys), scope.digits + 1 if scale == "{}" else 3)
-        )
+        title, scale, _ = MEASURES[name]
+        header = f"{w.capital(title.removeprefix('the '))} ({scale.replace('log odds', '0 or 1')})"
+        columns.append(numbers(header, name, map(own.get, scope.keys), scope.finer if scale == "ms" else 3))
     note = "A prevalence is 1 where that architecture is the best supported."
     return (
         Table(

@@ -1,30 +1,34 @@
 """The tables of mean RT and accuracy."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from sftlab.analysis.group.means import cell_means, usual_cells
 from sftlab.analysis.participant.comparisons import OUTCOMES, trade_offs
 from sftlab.analysis.population.layout import subgroups
-from sftlab.analysis.records.study import Means, Outcome, Subgroup, SubgroupMeans, TermTest
+from sftlab.analysis.records.study import Means, Outcome, Subgroup, SubgroupMeans, Term, TermTest
 from sftlab.analysis.views.means import means_of
 from sftlab.core.cells import label
 from sftlab.core.keys import Key
 from sftlab.report.tables.scope import Scope, whose
-from sftlab.report.tables.table import Table, TableColumn, numbers, text
+from sftlab.report.tables.table import Table, TableColumn, cell_column, numbers, text
 from sftlab.report.text import means as words
 from sftlab.report.text import notation as w
-from sftlab.report.text.guides import CELLS
+from sftlab.report.text.names import Names
 from sftlab.report.text.remarks import said
 
-CORRECTED = "Degrees of freedom that are not whole are corrected for unequal variances."
+
+def corrected(columns: list[TableColumn]) -> str:
+    """For the note of a table with `f_columns`."""
+    is_corrected = any("." in value for each in columns if "df" in each.header for value in each.written)
+    return " Degrees of freedom that are not whole are corrected for unequal variances." * is_corrected
 
 
-def f_columns(tests: Sequence[TermTest]) -> list[TableColumn]:
+def f_columns(tests: Sequence[TermTest], word: Callable[[Term], str] = w.term) -> list[TableColumn]:
     terms = {"term": [":".join(each.term) for each in tests]}
     return [
-        TableColumn("Term", [w.term(each.term) for each in tests], terms, numeric=False),
+        TableColumn("Term", [w.capital(word(each.term)) for each in tests], terms, numeric=False),
         numbers("*F*", "f", (each.test.f for each in tests)),
         numbers("*df*", "df", (each.test.df for each in tests), w.df),
         numbers("Error *df*", "error_df", (each.test.error_df for each in tests), w.df),
@@ -57,7 +61,7 @@ def _shortened(names: Iterable[str]) -> str:
 
 
 def _anova[Owner: Key | str](
-    found: Mapping[Owner, Mapping[Outcome, Means]],
+    found: Mapping[Owner, Mapping[Outcome, Means]], names: Names
 ) -> tuple[list[Owner], list[TableColumn]]:
     rows = [
         (owner, name, test)
@@ -67,7 +71,10 @@ def _anova[Owner: Key | str](
     ]
     return [row[0] for row in rows], [
         _outcomes([row[1] for row in rows]),
-        *f_columns([row[2] for row in rows]),
+        *f_columns(
+            [row[2] for row in rows],
+            lambda term: " × ".join(names.term((each,)).removeprefix("the ") for each in term),
+        ),
     ]
 
 
@@ -82,14 +89,16 @@ def _comparisons[Owner: Key | int](
         for owner, own in found.items()
         for pair in trade_offs(own, scope.levels.alpha)
     }
-    tests = [each for _, _, each in rows]
+    tests, names = [each for _, _, each in rows], scope.names
     written = [w.number(each.difference, scope.digits if name == "rt" else 3) for _, name, each in rows]
     marks = [
         "yes" if (owner, frozenset((each.first, each.second))) in traded else "no" for owner, _, each in rows
     ]
     return [row[0] for row in rows], [
         _outcomes([row[1] for row in rows]),
-        text("Cells", "cells", (f"{label(each.first)} − {label(each.second)}" for each in tests)),
+        TableColumn("Display", [names.cell(each.first) for each in tests], {}, False),
+        TableColumn("Less", [names.cell(each.second) for each in tests], {}, False),
+        text("", "cells", (f"{label(each.first)} − {label(each.second)}" for each in tests)),
         TableColumn("Difference", written, {"difference": [each.difference for each in tests]}),
         numbers("*t*", "t", (each.t for each in tests)),
         numbers("*df*", "df", (each.df for each in tests), w.df),
@@ -98,10 +107,10 @@ def _comparisons[Owner: Key | int](
     ]
 
 
-def _comparisons_note(kind: str, scope: Scope) -> str:
-    return (
-        f"{kind} t tests, with Holm's correction within each measure. RTs are in {scope.unit}. In a "
-        f"trade-off one cell is both faster and less accurate at {w.alpha(scope.levels.alpha)}. {CELLS}"
+def _comparisons_note(kind: str, columns: list[TableColumn], scope: Scope) -> str:
+    trade = f" In a trade-off one display is both faster and less accurate at {w.alpha(scope.levels.alpha)}."
+    return f"{kind} t tests, with Holm's correction within each measure. RTs are in ms." + trade * (
+        columns[-1].header == "Trade-off"
     )
 
 
@@ -114,7 +123,7 @@ def _of_groups(scope: Scope) -> dict[str, dict[Outcome, Means]]:
 
 
 def anova(scope: Scope) -> Table | None:
-    keys, columns = _anova(found := _of_participants(scope))
+    keys, columns = _anova(found := _of_participants(scope), scope.names)
     start = (
         "Type III tests over trials, with RTs as recorded. The classical test of the MIC first brings "
         "sessions to one speed and counts censored trials, so it can differ a little."
@@ -127,8 +136,8 @@ def anova(scope: Scope) -> Table | None:
 
 
 def anova_group(scope: Scope) -> Table | None:
-    names, columns = _anova(found := _of_groups(scope))
-    note = _note(f"Type III tests over participants' cell means. {CORRECTED}", found)
+    names, columns = _anova(found := _of_groups(scope), scope.names)
+    note = _note(f"Type III tests over participants' cell means.{corrected(columns)}", found)
     title = "Analysis of Variance of Mean RT and Accuracy"
     return Table(title, [text("Condition", "condition", names), *columns], note) if names else None
 
@@ -136,7 +145,7 @@ def anova_group(scope: Scope) -> Table | None:
 def comparisons(scope: Scope) -> Table | None:
     keys, columns = _comparisons(_of_participants(scope), scope)
     title = "Planned Comparisons for Each Participant"
-    return Table(title, columns, _comparisons_note("Welch's", scope), keys) if keys else None
+    return Table(title, columns, _comparisons_note("Welch's", columns, scope), keys) if keys else None
 
 
 def comparisons_group(scope: Scope) -> Table | None:
@@ -152,7 +161,7 @@ def comparisons_group(scope: Scope) -> Table | None:
     places, columns = _comparisons({i: each.means for i, each in enumerate(found)}, scope)
     columns[:0] = whose([found[i] for i in places])
     return (
-        Table("Planned Comparisons Between Cells", columns, _comparisons_note("Paired", scope))
+        Table("Planned Comparisons Between Cells", columns, _comparisons_note("Paired", columns, scope))
         if places
         else None
     )
@@ -186,11 +195,11 @@ def group(scope: Scope) -> Table | None:
     columns = [
         text("Condition", "condition", conditions),
         *([text("Group", "group", groups)] if dataset.people.factors else []),
-        text("Cell", "cell", labels),
+        cell_column(scope.names, labels),
         numbers("*n*", "participants", counts, 0),
-        numbers(f"*M* ({scope.unit})", "mean_rt", mean, scope.digits),
+        numbers("*M* (ms)", "mean_rt", mean, scope.digits),
         numbers("*SD*", "sd_rt", sd, scope.digits),
         numbers("Accuracy", "accuracy", right, lambda value: w.share(value, 3)),
     ]
-    note = f"The mean and SD of the participants' mean correct RTs. {CELLS}{scope.delays}"
-    return Table("Mean RT and Accuracy by Cell", columns, note)
+    note = f"The mean and SD of the participants' mean correct RTs.{scope.delays}"
+    return Table("Mean RT and Accuracy by Display", columns, note)

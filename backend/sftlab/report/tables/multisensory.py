@@ -7,25 +7,26 @@ from sftlab.core.cells import Array
 from sftlab.core.classical.percentiles import SHARES
 from sftlab.report.tables.scope import Scope, whose
 from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers, text
-from sftlab.report.text import effects, multisensory
+from sftlab.report.text import multisensory
 from sftlab.report.text import notation as w
+from sftlab.report.text.measures import own_heading, own_places
 
 _BY_PERCENTILES = (
-    "Percentiles of correct RTs as recorded, by the algorithm of Ulrich et al. (2007). The bound is violated "
+    "Percentiles of correct RTs as recorded, by the published algorithm. The bound is violated "
     "where both targets are faster than it."
 )
 
 
 def _percentile_columns(each: list[Array], scope: Scope) -> list[TableColumn]:
     *singles, both, bound = np.hstack(each)
-    named = {(f"Channel {i} alone", f"channel{i}"): own for i, own in enumerate(singles, 1)}
+    named = {
+        (f"{w.capital(scope.names.channels[i])} alone", f"channel{i + 1}"): own
+        for i, own in enumerate(singles)
+    }
     named |= {("Both", "redundant"): both, ("Bound", "bound"): bound}
     return [
         numbers("Percentile", "percentile", np.tile(100 * SHARES, len(each)).round().astype(int), 0),
-        *(
-            numbers(f"{header} ({scope.unit})", name, own, scope.digits + 1)
-            for (header, name), own in named.items()
-        ),
+        *(numbers(f"{header} (ms)", name, own, scope.finer) for (header, name), own in named.items()),
     ]
 
 
@@ -77,7 +78,7 @@ def switch_costs(scope: Scope) -> Table | None:
         if (own := scope.result.racers.get(key)) and own.switch_cost
     }
     columns = estimates(
-        f"Switch cost ({scope.unit})", "switch_cost", map(multisensory.cost_of, found.values()), scope.digits
+        "Switch cost (ms)", "switch_cost", map(multisensory.cost_of, found.values()), scope.digits
     )
     note = f"A single target's mean RT after the other single target, less that after itself. {CRI}"
     return Table("Each Participant's Switch Cost", columns, note, list(found)) if found else None
@@ -139,13 +140,13 @@ def accuracies(scope: Scope) -> Table | None:
 
 def averages(scope: Scope) -> Table | None:
     found = [each for each in scope.result.study.averages if each.condition in scope.conditions]
-    written = [(each.estimate, multisensory.digits(each.measure, scope.unit)) for each in found]
+    written = [(each.estimate, own_places(each.measure, scope.unit)) for each in found]
     mean, limits = estimates("Mean", "mean", (each.estimate for each in found))
     columns = [
         *whose(found),
         TableColumn(
             "Measure",
-            [effects.own_heading(each.measure, scope.unit) for each in found],
+            [own_heading(each.measure) for each in found],
             {"measure": [each.measure for each in found]},
             False,
         ),

@@ -6,8 +6,7 @@ from sftlab.analysis.records.architecture import ModelFit
 from sftlab.analysis.views.predictions import cell_fits
 from sftlab.core.keys import Key
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import CRI, Table, TableColumn, numbers, text
-from sftlab.report.text import guides
+from sftlab.report.tables.table import CRI, Table, TableColumn, cell_column, numbers, text
 from sftlab.report.text import notation as w
 
 
@@ -69,18 +68,22 @@ def parameters(scope: Scope) -> Table | None:
         return None
     keys, found, names, values = map(list, zip(*rows, strict=True))
     estimate, lower, upper = map(list, zip(*values, strict=True))
-    limits = [f"[{_three_digits(a)}, {_three_digits(b)}]" for a, b in zip(lower, upper, strict=True)]
+    scales = [scope.digits.scale if name.startswith(("median", "base_time")) else 1 for name in names]
+    written = [
+        [_three_digits(scale * each) for each in own] for own, scale in zip(values, scales, strict=True)
+    ]
+    limits = [f"[{a}, {b}]" for _, a, b in written]
     columns = [
         *_which((each.accumulator, each.model) for each in found),
         TableColumn(
             "Parameter", [name.replace("_", " ") for name in names], {"parameter": names}, numeric=False
         ),
-        numbers("Estimate", "estimate", estimate, _three_digits),
+        TableColumn("Estimate", [own[0] for own in written], {"estimate": estimate}),
         TableColumn("95% CrI", limits, {"lower": lower, "upper": upper}),
         text("Posterior", "posterior", ("sampled" if each.sampled else "normal" for each in found)),
     ]
     note = (
-        f"The best model of each kind. Medians and base times are in {scope.unit}; drifts and thresholds are "
+        f"The best model of each kind. Medians and base times are in ms; drifts and thresholds are "
         f"for time in seconds. A normal posterior is an approximation. {CRI}"
     )
     return Table("Parameters of the Process Models", columns, note, keys)
@@ -93,16 +96,14 @@ def predictions(scope: Scope) -> Table | None:
     keys, found = map(list, zip(*rows, strict=True))
     columns = [
         *_which((each.by.accumulator, each.by.model) for each in found),
-        text("Cell", "cell", (each.cell for each in found)),
+        cell_column(scope.names, (each.cell for each in found)),
     ]
     sides = {
         side: [each.summary(getattr(each, side)) for each in found] for side in ("observed", "predicted")
     }
     for side, own in sides.items():
         columns.append(
-            numbers(
-                f"{side.title()} median ({scope.unit})", f"median_{side}", (rt for rt, _ in own), scope.digits
-            )
+            numbers(f"{side.title()} median (ms)", f"median_{side}", (rt for rt, _ in own), scope.digits)
         )
     for side, own in sides.items():
         columns.append(
@@ -110,6 +111,6 @@ def predictions(scope: Scope) -> Table | None:
         )
     note = (
         "The median correct RT, and the share of responses that are correct, leaving out the slowest few, "
-        f"which the models only count. {guides.cells(each.cell for each in found)}"
+        "which the models only count."
     )
     return Table("Predictions of the Best Process Model", columns, note, keys)

@@ -17,7 +17,7 @@ _REPEATS = "Repeats = the test of the trials that had the same targets as the tr
 def _sizes(rows: Sequence[RaceGroup] | Sequence[RaceParticipant], scope: Scope) -> list[TableColumn]:
     headers = {"area": "Area", "gain": "Gain", "raab_gain": "Raab's gain"}
     return [
-        numbers(header, name, (getattr(row, name) for row in rows), scope.digits + 1)
+        numbers(header, name, (getattr(row, name) for row in rows), scope.finer)
         for name, header in headers.items()
     ]
 
@@ -26,7 +26,7 @@ def _note(scope: Scope) -> str:
     return (
         "Area = the area above the bound, which noise alone makes positive. Gain = the mean correct RT of "
         "the faster single target less that of both; Raab's is that of an independent race. Times are in "
-        f"{scope.unit}."
+        "ms."
     )
 
 
@@ -82,7 +82,7 @@ def participants(scope: Scope) -> Table | None:
         ),
         *[numbers("Repeats: *P*", "probability_in_repeats", again, w.probability)] * any(again),
         numbers("Mean excess", "excess", (np.mean(row.excess) for row in rows), 3),
-        numbers("Mean RT", "mean_rt", (row.mean_rt for row in rows), scope.digits + 1),
+        numbers("Mean RT", "mean_rt", (row.mean_rt for row in rows), scope.finer),
         *_sizes(rows, scope),
     ]
     note = (

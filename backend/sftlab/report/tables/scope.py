@@ -15,6 +15,7 @@ from sftlab.models.hazard.registry import MODELS
 from sftlab.report.tables.table import TableColumn, text
 from sftlab.report.text import guides
 from sftlab.report.text import notation as w
+from sftlab.report.text.names import Names
 
 
 def is_papers(result: Result) -> bool:
@@ -45,8 +46,17 @@ class Scope:
         return self.result.dataset.unit
 
     @property
-    def digits(self) -> int:
-        return w.time_digits(self.unit)
+    def digits(self) -> w.Places:
+        """Of a time."""
+        return w.in_ms(self.unit)
+
+    @property
+    def finer(self) -> w.Places:
+        return w.in_ms(self.unit, 1)
+
+    @property
+    def names(self) -> Names:
+        return Names.of(self.result.dataset)
 
     @property
     def delays(self) -> str:

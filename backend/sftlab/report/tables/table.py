@@ -13,6 +13,7 @@ from sftlab.analysis.records.estimate import Estimate
 from sftlab.core.keys import Key
 from sftlab.report import markup, spreadsheets
 from sftlab.report.text import notation as w
+from sftlab.report.text.names import Names
 
 Format = Literal["html", "tex", "csv", "xlsx", "json"]
 
@@ -32,7 +33,7 @@ CRI = "CrI = credible interval."
 class TableColumn:
     """`written` is what a reader sees; `data` holds the unrounded values, under names for a program.
 
-    In `header`, letters between asterisks are in italics.
+    In `header`, letters between asterisks are in italics. A column with no header is for programs alone.
     """
 
     header: str
@@ -60,16 +61,22 @@ def text(header: str, name: str, values: Iterable[str | None]) -> TableColumn:
     return TableColumn(header, [value or w.MISSING for value in values], {name: values}, numeric=False)
 
 
+def cell_column(names: Names, labels: Iterable[str], header: str = "Display") -> TableColumn:
+    """A reader gets the words, and a program the labels."""
+    labels = list(labels)
+    return TableColumn(header, list(map(names.labelled, labels)), {"cell": labels}, numeric=False)
+
+
 def numbers(
-    header: str, name: str, values: Iterable[Any], write: Callable[[Any], str] | int = 2
+    header: str, name: str, values: Iterable[Any], write: Callable[[Any], str] | w.Digits = 2
 ) -> TableColumn:
     """`write` is a number of decimals, or one of the functions in `wording`."""
     values = list(values)
-    written = [w.number(value, write) if isinstance(write, int) else write(value) for value in values]
+    written = [write(value) if callable(write) else w.number(value, write) for value in values]
     return TableColumn(header, written, {name: values})
 
 
-def intervals(header: str, name: str, values: Iterable[Estimate | None], digits: int = 2) -> TableColumn:
+def intervals(header: str, name: str, values: Iterable[Estimate | None], digits: w.Digits = 2) -> TableColumn:
     values = list(values)
     limits = {
         f"{name}_{end}": [value and getattr(value, end) for value in values] for end in ("lower", "upper")
@@ -80,7 +87,7 @@ def intervals(header: str, name: str, values: Iterable[Estimate | None], digits:
 
 
 def estimates(
-    header: str, name: str, values: Iterable[Estimate | None], digits: int = 2
+    header: str, name: str, values: Iterable[Estimate | None], digits: w.Digits = 2
 ) -> list[TableColumn]:
     values = list(values)
     medians = numbers(header, name, [value and value.median for value in values], digits)
@@ -105,7 +112,9 @@ class Table:
 
     @property
     def shown(self) -> list[TableColumn]:
-        return [each for each in self._all if not self.spare or set(each.written) != {w.MISSING}]
+        return [
+            each for each in self._all if each.header and (not self.spare or set(each.written) != {w.MISSING})
+        ]
 
     @cached_property
     def _all(self) -> list[TableColumn]:

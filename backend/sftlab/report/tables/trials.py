@@ -3,7 +3,7 @@
 from sftlab.core.cells import describe, label
 from sftlab.data.dataset import USED
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import Table, numbers, text
+from sftlab.report.tables.table import Table, cell_column, numbers, text
 from sftlab.report.text import notation as w
 
 
@@ -16,25 +16,27 @@ def cells(scope: Scope) -> Table:
     samples = [sample for _, _, sample in rows]
     times = [sample.correct_rt for sample in samples]
     columns = [
-        text("Cell", "cell", (label(cell) for _, cell, _ in rows)),
-        text("Channels", "channels", (describe(cell) for _, cell, _ in rows)),
+        cell_column(scope.names, (label(cell) for _, cell, _ in rows)),
+        text("", "channels", (describe(cell) for _, cell, _ in rows)),
         numbers("Trials", "trials", (len(sample.rt) for sample in samples), 0),
         numbers("Censored", "timeouts", (int(sample.timeout.sum()) for sample in samples), 0),
         numbers(
             "Accuracy", "accuracy", (sample.accuracy for sample in samples), lambda value: w.share(value, 3)
         ),
         numbers(
-            f"*M* ({scope.unit})",
+            "*M* (ms)",
             "mean_rt",
             (rt.mean() if len(rt) > 1 else None for rt in times),
             scope.digits,
         ),
         numbers("*SD*", "sd_rt", (rt.std(ddof=1) if len(rt) > 1 else None for rt in times), scope.digits),
     ]
+    censored = " Censored trials passed a deadline or limit; those with no response count as not correct."
     note = (
-        "The mean and standard deviation are those of correct responses within any limit. Censored trials "
-        "passed a deadline or limit; those with no response count as not correct."
-    ) + scope.delays
+        "The mean and SD are those of correct responses."
+        + censored * any(s.timeout.any() for s in samples)
+        + scope.delays
+    )
     return Table("Trials, Accuracy and Response Times by Cell", columns, note, [key for key, _, _ in rows])
 
 

@@ -15,6 +15,7 @@ from sftlab.core.architectures import ARCHITECTURES, EXHAUSTIVE, FIRST_TERMINATI
 from sftlab.report.text import labels, remarks
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import NOT_NAMED, Statement
+from sftlab.report.text.names import UNNAMED, Names
 
 SOURCES = {"double_targets": "the cells with two targets"} | {
     name: f"{words} channels" for name, words in w.FAMILIES.items()
@@ -43,9 +44,10 @@ _KINDS = {
 _LISTED_SETS = 3
 
 
-def influence(found: ArchitectureFinding) -> Statement:
+def influence(found: ArchitectureFinding, names: Names) -> Statement:
     def orderings(verdict: str, relation: str) -> str:
-        return w.listing(f"{o.faster} {relation} {o.slower}" for o in found.orderings if o.verdict == verdict)
+        own = (each for each in found.orderings if each.verdict == verdict)
+        return w.listing(f"{names.labelled(o.faster)} {relation} {names.labelled(o.slower)}" for o in own)
 
     label = w.INFLUENCE[found.selective_influence]
     answer = f"Selective influence is {label}."
@@ -54,7 +56,7 @@ def influence(found: ArchitectureFinding) -> Statement:
         return Statement(label, "problem", answer, f"The data contradict that {against}.")
     if found.selective_influence == "supported":
         return Statement(
-            label, "clear", answer, f"As it requires, {orderings('supported', 'is faster than')}."
+            label, "clear", answer, "Raising either channel's salience speeds the response, as it must."
         )
     unclear = orderings("not_contradicted", "is faster than")
     return Statement(
@@ -63,12 +65,11 @@ def influence(found: ArchitectureFinding) -> Statement:
 
 
 def _mic(found: ArchitectureFinding, unit: str) -> str:
-    digits = w.time_digits(unit)
-    area = w.estimate(found.mic, digits, unit)
+    digits = w.in_ms(unit)
+    area = w.estimate(found.mic, digits, "ms")
     if found.mic_limit is not None:
         return (
-            f"A limit cuts the MIC off at {w.number(found.mic_limit, digits)} {unit}; up to there it is "
-            f"{area}."
+            f"A limit cuts the MIC off at {w.number(found.mic_limit, digits)} ms; up to there it is {area}."
         )
     return f"MIC = {area}, P(MIC > 0) {w.equals(w.probability(found.mic_positive))}."
 
@@ -90,11 +91,11 @@ def any_of(names: Sequence[str]) -> str:
     return "all five" if set(names) >= set(ARCHITECTURES) else w.architectures(ordered, "or") or "none"
 
 
-def _no_side(found: NoSide, unit: str) -> str:
-    first, second = (w.estimate(each, w.time_digits(unit), unit) for each in found.interior)
+def _no_side(found: NoSide, unit: str, names: Names) -> str:
+    first, second = (w.time(each, unit) for each in found.interior)
     said = (
-        f"Among “no” responses, the interior item less the exterior one is {first} when the first channel "
-        f"says “no”, and {second} when the second does."
+        f"Among “no” responses, the interior item less the exterior one is {first} when {names.channels[0]} "
+        f"says “no”, and {second} when {names.channels[1]} does."
     )
     return f"{said} The “no” side is {w.STOPPING[found.stopping]}." if found.stopping else said
 
@@ -145,7 +146,7 @@ def beside_verdict(found: ArchitectureFinding) -> list[str]:
     return [*remarks.said(found.objections), *_qualifications(found)]
 
 
-def _details(found: ArchitectureFinding, unit: str) -> Iterator[str]:
+def _details(found: ArchitectureFinding, unit: str, names: Names) -> Iterator[str]:
     yield _probabilities(found)
     yield from _qualifications(found)
     if found.parallel_share and "mixture" in found.compatible:
@@ -154,7 +155,7 @@ def _details(found: ArchitectureFinding, unit: str) -> Iterator[str]:
     yield from _beside(found)
     yield _mic(found, unit)
     if found.no_side:
-        yield _no_side(found.no_side, unit)
+        yield _no_side(found.no_side, unit, names)
     yield from (_REMEDIES[remedy] for remedy in found.remedies)
 
 
@@ -172,7 +173,7 @@ def _answer(found: ArchitectureVerdict, subject: str) -> str:
     )
 
 
-def of_participant(found: ArchitectureFinding, unit: str) -> Statement:
+def of_participant(found: ArchitectureFinding, unit: str, names: Names = UNNAMED) -> Statement:
     if found.selective_influence == "violated":
         answer = "No architecture is named, because selective influence is violated."
         return Statement(
@@ -180,7 +181,7 @@ def of_participant(found: ArchitectureFinding, unit: str) -> Statement:
         )
     label = labels.architecture(found)
     answer = f"Processing is {label.word}." if found.interplay else _answer(found, "The architecture")
-    return Statement(label.word, label.tone, answer, " ".join(filter(None, _details(found, unit))))
+    return Statement(label.word, label.tone, answer, " ".join(filter(None, _details(found, unit, names))))
 
 
 def _group_verdict(group: GroupFinding, found: ArchitectureVerdict, modelled: bool) -> list[str]:
@@ -237,9 +238,5 @@ def of_group(
         sides = ((name, w.STOPPING.get(each or "", "open")) for name, each in stopping.items())
         said.append(f"The “no” side is {w.tally(sides, named)}.")
     if group and group.mic:
-        digits = w.time_digits(unit)
-        said.append(
-            f"Population MIC = {w.estimate(group.mic.mean, digits, unit)}; "
-            f"a new participant's would lie in {w.interval(group.mic.new_participant, digits)}."
-        )
+        said.append(f"Population MIC = {w.time(group.mic.mean, unit)}.")
     return Statement("Architecture", "clear", said[0], " ".join(filter(None, said[1:])))

@@ -1,8 +1,9 @@
 """The classical tests in words."""
 
 from sftlab.analysis.records.classical import ClassicalVerdict, ParticipantTests, Statistic
-from sftlab.core.cells import MIN_TRIALS, label
+from sftlab.core.cells import MIN_TRIALS
 from sftlab.report.text import notation as w
+from sftlab.report.text.names import UNNAMED, Names
 from sftlab.report.text.remarks import FACTS
 
 _TITLES = {
@@ -25,13 +26,13 @@ _VARIANTS = {
 }
 
 
-def title(statistic: Statistic) -> str:
+def title(statistic: Statistic, names: Names = UNNAMED) -> str:
     pair = statistic.pair
     parts = (
-        f"{label(pair[0])} {statistic.test} than {label(pair[1])}"
+        w.capital(f"{names.cell(pair[0])} {statistic.test} than {names.cell(pair[1])}")
         if pair
         else _TITLES[statistic.function or statistic.test],
-        statistic.salience,
+        names.labelled(statistic.salience),
         statistic.distractor and f"{statistic.distractor} distractors",
         statistic.variant and _VARIANTS[statistic.variant],
     )
@@ -40,7 +41,7 @@ def title(statistic: Statistic) -> str:
 
 def on_architecture(verdict: ClassicalVerdict) -> str:
     if verdict.selective_influence is None:
-        return f"The SIC and MIC tests need {MIN_TRIALS} correct responses in each of LL, LH, HL and HH."
+        return f"The SIC and MIC tests need {MIN_TRIALS} correct responses at each pair of saliences."
     if verdict.selective_influence == "violated":
         return "The dominance tests contradict selective influence, so the SIC names no architecture."
     left = verdict.compatible

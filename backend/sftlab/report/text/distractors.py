@@ -22,7 +22,7 @@ _MEANINGS = {
 }
 
 
-def results(result: Result, people: list[Finding]) -> Iterator[str]:
+def results(result: Result, people: list[Finding], named: bool = True) -> Iterator[str]:
     for statistic, (title, below, above) in _WORDS.items():
         signs = []
         for found in people:
@@ -32,7 +32,7 @@ def results(result: Result, people: list[Finding]) -> Iterator[str]:
                 signs.append((found.subject, f"significantly {side}" if shown else "not significant"))
                 value = f", z = {w.number(test.value)}, {w.tested(test.p_value)}"
         if signs:
-            yield f"{title} was {w.tally(signs, named=True)}{value * (len(signs) == 1)}."
+            yield f"{title} was {w.tally(signs, named)}{value * (len(signs) == 1)}."
 
 
 def meanings(result: Result) -> Iterator[str]:

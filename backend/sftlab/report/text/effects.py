@@ -8,42 +8,18 @@ from sftlab.analysis.group.equivalence import COVARIATE_SDS
 from sftlab.analysis.group.measures import PREVALENCE
 from sftlab.analysis.population import prevalence
 from sftlab.analysis.population.coverage import ENOUGH
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.study import CREDIBLE, Effect, GroupModel, Term
 from sftlab.analysis.result import Result
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement
+from sftlab.report.text.measures import MEASURES, own_places
 from sftlab.report.text.race import EARLY
 from sftlab.report.text.references import cite
 from sftlab.report.text.remarks import said
 
 TITLE = "Effects of the factors"
-
-
-class Measure(NamedTuple):
-    """`scale` is that of its effects, with {} for the unit of time. `baseline` is on its own."""
-
-    title: str
-    scale: str
-    baseline: float | None = None
-
-
-MEASURES = {
-    "capacity": Measure("capacity", "log C", 1),
-    "capacity_z": Measure("the capacity z", "z", 0),
-    "mic": Measure("the MIC", "{}", 0),
-    **{
-        PREVALENCE + name: Measure(f"the prevalence of {title}", "log odds")
-        for name, title in w.ARCHITECTURES.items()
-    },
-    "race_violation": Measure("the excess over Miller's bound", "proportion", 0),
-    "redundancy_gain": Measure("the redundancy gain", "{}", 0),
-    "switch_cost": Measure("the switch cost", "{}", 0),
-    "correlation": Measure("the channels' correlation", "ρ", 0),
-    "noise": Measure("the added noise", "per s", 0),
-    "accuracy_capacity": Measure("capacity from accuracy", "log C", 1),
-    "mean_rt": Measure("mean RT", "{}"),
-    "accuracy": Measure("accuracy with all targets", "proportion"),
-}
+_MOST_IN_AN_ANSWER = 4
 
 
 def title(model: GroupModel) -> str:
@@ -51,14 +27,16 @@ def title(model: GroupModel) -> str:
     return MEASURES[model.measure].title + f" in {w.listing(model.conditions)}" * apart
 
 
-def heading(model: GroupModel, unit: str) -> str:
-    return f"{w.capital(title(model).removeprefix('the '))} ({MEASURES[model.measure].scale.format(unit)})"
+def heading(model: GroupModel) -> str:
+    return f"{w.capital(title(model).removeprefix('the '))} ({MEASURES[model.measure].scale})"
 
 
-def own_heading(measure: str, unit: str) -> str:
-    """On the measure's own scale."""
-    name, scale, _ = MEASURES[measure]
-    return f"{w.capital(name.removeprefix('the '))} ({scale.format(unit).removeprefix('log ')})"
+def _factor(model: GroupModel, unit: str) -> float:
+    return w.in_ms(unit).scale if MEASURES[model.measure].scale == "ms" else 1
+
+
+def places(model: GroupModel, effect: Estimate, unit: str) -> w.Places:
+    return w.digits_for(effect, _factor(model, unit))
 
 
 def contrast(effect: Effect) -> str:
@@ -104,19 +82,27 @@ def adjustment(adjusted_for: list[str]) -> str:
     return f"adjusted for {w.listing(adjusted_for)}" if adjusted_for else "plain"
 
 
-def _sizes(effects: list[Effect], term: Term) -> str:
+def _size(model: GroupModel, effect: Effect, unit: str) -> str:
+    scale = MEASURES[model.measure].scale
+    suffix = {"ρ": "", "proportion": "", "log C": "in log C", "log odds": "in log odds"}.get(scale, scale)
+    return w.estimate(effect.estimate, places(model, effect.estimate, unit), suffix)
+
+
+def _sizes(model: GroupModel, effects: list[Effect], term: Term, unit: str) -> str:
     own = [each for each in effects if each.term == term]
     shown = [each for each in own if each.estimate.lower * each.estimate.upper > 0] or own
-    return "; ".join(f"{contrast(e)} = {w.estimate(e.estimate, w.digits_for(e.estimate))}" for e in shown[:4])
+    return "; ".join(f"{contrast(each)} = {_size(model, each, unit)}" for each in shown[:4])
 
 
-def _both_ways(model: GroupModel, alpha: float) -> dict[Term, list[_Way]]:
+def _both_ways(model: GroupModel, alpha: float, unit: str = "ms") -> dict[Term, list[_Way]]:
     """The terms that were tested twice: plain, and then adjusted."""
     found: dict[Term, list[_Way]] = {}
     for effects, evidence in ((model.effects, model.evidence), (model.others, model.other_evidence)):
         for term, level in evidence:
             adjusted_for = next(each.adjusted_for for each in effects if each.term == term)
-            found.setdefault(term, []).append(_Way(adjusted_for, level >= CREDIBLE, _sizes(effects, term)))
+            found.setdefault(term, []).append(
+                _Way(adjusted_for, level >= CREDIBLE, _sizes(model, effects, term, unit))
+            )
     for each in (*model.anova.terms, *model.anova.others) if model.anova and not found else ():
         found.setdefault(each.term, []).append(
             _Way(each.adjusted_for, each.test.p_value < alpha, w.f_test(each.test))
@@ -124,33 +110,77 @@ def _both_ways(model: GroupModel, alpha: float) -> dict[Term, list[_Way]]:
     return {term: sorted(ways) for term, ways in found.items() if len(ways) == 2}
 
 
-def _unsettled(model: GroupModel, alpha: float) -> dict[Term, list[_Way]]:
+def _unsettled(model: GroupModel, alpha: float, unit: str = "ms") -> dict[Term, list[_Way]]:
     """Those that are clear only one way."""
-    return {term: ways for term, ways in _both_ways(model, alpha).items() if ways[0].clear != ways[1].clear}
+    return {
+        term: ways for term, ways in _both_ways(model, alpha, unit).items() if ways[0].clear != ways[1].clear
+    }
 
 
-def _scale(model: GroupModel, result: Result) -> str:
-    return f"in {MEASURES[model.measure].scale.format(result.dataset.unit)}: " * bool(model.effects)
-
-
-def _one_way(model: GroupModel, result: Result) -> Iterator[str]:
-    for term, (plain, adjusted) in _unsettled(model, result.options.alpha).items():
+def one_way(model: GroupModel, result: Result) -> Iterator[str]:
+    for term, (plain, adjusted) in _unsettled(model, result.options.alpha, result.dataset.unit).items():
         yield (
             f"The effect of {w.term(term)} on {title(model)} was clear only "
-            f"{'before' if plain.clear else 'after'} adjustment ({_scale(model, result)}{plain}; {adjusted})."
+            f"{'before' if plain.clear else 'after'} adjustment ({plain}; {adjusted})."
         )
 
 
-def _direction(model: GroupModel, term: Term) -> str:
-    """Where a prevalence is higher, which says more to a reader than log odds do."""
-    own = [each for each in model.marginals if set(each.levels) == set(term)]
-    if not own or not model.measure.startswith(PREVALENCE):
-        return ""
-    ranked = [", ".join(each.levels.values()) for each in sorted(own, key=lambda each: each.estimate.median)]
-    return f"higher for {ranked[-1]} than for {ranked[0]}"
+def _by_level(model: GroupModel, effects: list[Effect], unit: str) -> str:
+    """What follows the measure's name, for one factor. A prevalence is given as shares, and not as log
+    odds."""
+    (factor,), digits = effects[0].term, own_places(model.measure, unit)
+    suffix = " ms" * (MEASURES[model.measure].scale == "ms")
+    means = {
+        own.levels[factor]: w.number(own.estimate.median, digits) + suffix
+        for own in model.means
+        if factor in own.levels
+    }
+    ranked = sorted(effects, key=lambda each: each.estimate.median)
+    first, second = (
+        ranked[-1].levels[0] if len(effects) == 1 else (ranked[-1].levels[0][0], ranked[0].levels[0][0])
+    )
+    way = "higher" if ranked[-1].estimate.median > 0 else "lower"
+    sizes = [f"{means[first]} against {means[second]}"] if means else []
+    if len(effects) == 1 and not (means and model.measure.startswith(PREVALENCE)):
+        sizes.append(f"difference {_size(model, effects[0], unit)}")
+    return (
+        f"was {way} for {w.level(factor, first)} than for {w.level(factor, second)}"
+        + f" ({'; '.join(sizes)})" * bool(sizes)
+    )
 
 
-def _not_found(models: Sequence[GroupModel], alpha: float, verb: str, most: int = 9) -> Iterator[str]:
+def finding(model: GroupModel, term: Term, result: Result) -> str:
+    """A clear term with its direction and size, and with no full stop."""
+    name, unit = w.capital(title(model)), result.dataset.unit
+    if not (effects := [each for each in model.effects if each.term == term]):
+        test = next(each.test for each in (model.anova.terms if model.anova else ()) if each.term == term)
+        return f"{name} depended on {w.term(term)}, {w.f_test(test)}"
+    if len(term) > 1:
+        others = w.listing(term[1:])
+        return (
+            f"The effect of {term[0]} on {title(model)} depended on {others} "
+            f"({_sizes(model, effects, term, unit)})"
+        )
+    if effects[0].levels:
+        return f"{name} {_by_level(model, effects, unit)}"
+    return (
+        f"{name} {'rose' if effects[0].estimate.median > 0 else 'fell'} with {term[0]} (for each unit, "
+        f"{_size(model, effects[0], unit)})"
+    )
+
+
+def findings(result: Result) -> list[str]:
+    """A sentence on each term that is clear however it is tested."""
+    alpha = result.options.alpha
+    return [
+        f"{finding(model, term, result)}."
+        for model in result.study.models
+        for term in clear_terms(model, alpha)
+        if term not in _unsettled(model, alpha)
+    ]
+
+
+def not_found(models: Sequence[GroupModel], alpha: float, verb: str, most: int = 9) -> Iterator[str]:
     """The terms of up to `most` factors that have no clear effect: those shown to be small, then the rest."""
 
     def left(model: GroupModel, small: bool) -> Iterator[Term]:
@@ -165,18 +195,20 @@ def _not_found(models: Sequence[GroupModel], alpha: float, verb: str, most: int 
 
 
 def _said(model: GroupModel, result: Result) -> Iterator[str]:
-    alpha, name = result.options.alpha, title(model)
-    tests = {frozenset(each.term): each.test for each in model.anova.terms} if model.anova else {}
-    clear, ways, unsettled = clear_terms(model, alpha), _both_ways(model, alpha), _unsettled(model, alpha)
-    for term in (term for term in clear if term not in unsettled):
-        sizes = "; ".join(map(str, ways[term])) if term in ways else _sizes(model.effects, term)
-        test = tests.get(frozenset(term)) if model.effects or not sizes else None
-        classical = f"{'; classically,' if sizes else ','} {w.f_test(test)}" if test else ""
-        size = _direction(model, term) or (sizes and _scale(model, result) + sizes)
-        size = size and f" ({size})"
-        yield f"{w.capital(name)} depended on {w.term(term)}{size}{classical}."
-    yield from _one_way(model, result)
-    yield from _not_found([model], alpha, "was")
+    alpha = result.options.alpha
+    tests = (
+        {frozenset(each.term): each.test for each in model.anova.terms}
+        if model.anova and model.effects
+        else {}
+    )
+    ways = _both_ways(model, alpha, result.dataset.unit)
+    for term in (term for term in clear_terms(model, alpha) if term not in _unsettled(model, alpha)):
+        test = tests.get(frozenset(term))
+        yield finding(model, term, result) + (f"; classically, {w.f_test(test)}." if test else ".")
+        if term in ways:
+            yield f"It was clear both ways: {'; '.join(map(str, ways[term]))}."
+    yield from one_way(model, result)
+    yield from not_found([model], alpha, "was")
     if only := _only_classical(model, alpha):
         yield (
             "Only the classical test, which weights all participants alike, found one of "
@@ -215,24 +247,23 @@ def _by_terms(
 def statement(result: Result) -> Statement:
     """What is not tested stands in the answer, so that it cannot be taken for no effect."""
     models, alpha = result.study.models, result.options.alpha
-    clear = _by_terms(
-        models, lambda m: (term for term in clear_terms(m, alpha) if term not in _unsettled(m, alpha))
-    )
-    answer = [
-        f"{w.capital(w.listing(own))} depend{'s' * (len(own) == 1)} on {terms}."
-        for terms, own in clear.items()
-    ]
+    found = findings(result)
+    answer = found[:_MOST_IN_AN_ANSWER]
     answer += [
         f"Whether {w.listing(own)} depend{'s' * (len(own) == 1)} on {terms} turns on adjusting for the "
         f"table's other columns."
         for terms, own in _by_terms(models, lambda model: _unsettled(model, alpha)).items()
     ]
     quiet = [model for model in models if not clear_terms(model, alpha) and not _unsettled(model, alpha)]
-    none = list(_not_found(quiet, alpha, "is", most=1))
+    none = list(not_found(quiet, alpha, "is", most=1))
     tested = {name for model in models for term in _terms(model) for name in term}
     untested = [name for name in result.dataset.people.columns if not {name, f"{name} (table)"} & tested]
     lacking = [f"{w.listing(untested)} could not be tested."] * bool(untested)
-    details = [*(none if answer else ()), *(each for model in models for each in _one_way(model, result))]
+    details = [
+        *found[_MOST_IN_AN_ANSWER:],
+        *(none if answer else ()),
+        *(each for model in models for each in one_way(model, result)),
+    ]
     return Statement(
         TITLE, "clear", " ".join([*(answer or none), *lacking]), " ".join([*details, *caveats(result)])
     )
@@ -242,7 +273,7 @@ def results(result: Result) -> list[str]:
     """A paragraph on each measure with an effect, and one on all the others."""
     models, alpha = result.study.models, result.options.alpha
     found = [m for m in models if clear_terms(m, alpha) or _unsettled(m, alpha) or _only_classical(m, alpha)]
-    rest = _not_found([model for model in models if model not in found], alpha, "was")
+    rest = not_found([model for model in models if model not in found], alpha, "was")
     return list(
         filter(
             None, [*(" ".join(_said(model, result)) for model in found), " ".join([*rest, *caveats(result)])]
@@ -251,7 +282,7 @@ def results(result: Result) -> list[str]:
 
 
 def _region(model: GroupModel, unit: str) -> str:
-    return f"±{model.region:.2g} ({MEASURES[model.measure].scale.format(unit)})"
+    return f"±{(model.region or 0) * _factor(model, unit):.3g} ({MEASURES[model.measure].scale})"
 
 
 def method(result: Result) -> Iterator[str]:

@@ -15,6 +15,7 @@ class Exhibits[Exhibit]:
     word: str
     verb: str
     find: Callable[[str], Exhibit | None]
+    prefix: str = ""
     cited: dict[str, Exhibit] = field(default_factory=dict)
 
     def number(self, name: str) -> int | None:
@@ -25,6 +26,6 @@ class Exhibits[Exhibit]:
     def pointers(self, contents: dict[str, str]) -> Iterator[str]:
         """A sentence that says what each of these holds."""
         numbered = [(self.number(name), what) for name, what in contents.items()]
-        if clauses := [(f"{self.word} {number}", what) for number, what in numbered if number]:
+        if clauses := [(f"{self.word} {self.prefix}{number}", what) for number, what in numbered if number]:
             (first, what), *others = clauses
             yield "; ".join([f"{first} {self.verb} {what}", *map(", ".join, others)]) + "."

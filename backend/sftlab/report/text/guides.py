@@ -1,7 +1,5 @@
 """How to read each figure and table."""
 
-from collections.abc import Iterable
-
 CURVES = {
     "sic": (
         "Above 0 suggests parallel OR, below 0 parallel AND, and flat serial OR. A dip and then a peak "
@@ -11,7 +9,8 @@ CURVES = {
         "Below 1, responses are slower than independent parallel channels would give (limited capacity); "
         "above 1 they are faster (super capacity)."
     ),
-    "influence": "The share of trials still without a response. HH should fall first and LL last.",
+    "influence": "The share of trials still without a response. Two strong targets should fall first, and "
+    "two weak ones last.",
     "survivor": "The share of trials still without a response. A faster cell's curve lies further left.",
     "hazard": "How likely a response is just now, given that none has come yet. Higher means faster.",
     "resilience": "Below 1, two targets are found more slowly than the cells with a distractor predict.",
@@ -81,21 +80,4 @@ BEYOND_NULL = (
     "0.5."
 )
 
-_LETTERS = {
-    "H": "high salience",
-    "L": "low salience",
-    "_": "absent",
-    "w": "a weak distractor",
-    "s": "a strong distractor",
-}
-
-
-def cells(labels: Iterable[str]) -> str:
-    """The key to the letters of these cells."""
-    used = set("".join(labels))
-    meanings = ", ".join(f"{letter} {meaning}" for letter, meaning in _LETTERS.items() if letter in used)
-    return f"A cell has a letter for each channel: {meanings}."
-
-
-CELLS = cells(_LETTERS)
 DELAYS = "The later channel's single targets are delayed by the SOA."

@@ -7,10 +7,10 @@ from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.records.study import Anova, Means, Outcome, SubgroupMeans
 from sftlab.analysis.result import Result
 from sftlab.analysis.views.means import means_of
-from sftlab.core.cells import label
 from sftlab.report.text import notation as w
 from sftlab.report.text import sentences
 from sftlab.report.text.labels import Statement
+from sftlab.report.text.names import Names
 from sftlab.report.text.references import cite
 from sftlab.report.text.remarks import said
 
@@ -21,34 +21,34 @@ _OF_INTEREST = ((CHANNELS[0],), (CHANNELS[1],), CHANNELS, (CELL,))
 """These are reported with their tests even if they are not significant."""
 
 
-def _anova(title: str, found: Anova, alpha: float) -> Iterator[str]:
+def _anova(title: str, found: Anova, alpha: float, names: Names) -> Iterator[str]:
     shown = [each for each in found.terms if each.test.p_value < alpha]
     if shown:
         yield (
             f"{title} depended on "
-            f"{'; '.join(f'{w.term(each.term)}, {w.f_test(each.test)}' for each in shown)}."
+            f"{'; '.join(f'{names.term(each.term)}, {w.f_test(each.test)}' for each in shown)}."
         )
     if others := [each for each in found.terms if each not in shown and each.term in _OF_INTEREST]:
-        tests = "; ".join(f"{w.term(each.term)}, {w.f_test(each.test)}" for each in others)
+        tests = "; ".join(f"{names.term(each.term)}, {w.f_test(each.test)}" for each in others)
         yield f"{'It' if shown else title} did not depend significantly on {tests}."
     yield from said(found.remarks)
 
 
-def _trade_off(found: Mapping[Outcome, Means], alpha: float) -> str:
+def trade_off(found: Mapping[Outcome, Means], alpha: float, names: Names) -> str:
     if pairs := trade_offs(found, alpha):
-        cells = w.listing(f"{label(first)} than {label(second)}" for first, second in pairs)
+        cells = w.listing(f"{names.cell(first)} than in {names.cell(second)}" for first, second in pairs)
         return f"Speed was traded for accuracy: responses were faster and less accurate in {cells}."
     if not found["accuracy"].comparisons:
         return ""
     return "No planned comparison showed a cell to be both faster and less accurate than another."
 
 
-def _faster(found: Means, alpha: float) -> str:
+def _faster(found: Means, alpha: float, names: Names) -> str:
     if not found.comparisons:
         return ""
     faster = w.listing(
-        " than ".join(
-            map(label, (each.first, each.second) if each.difference < 0 else (each.second, each.first))
+        " than in ".join(
+            map(names.cell, (each.first, each.second) if each.difference < 0 else (each.second, each.first))
         )
         for each in found.comparisons
         if each.p_value < alpha
@@ -58,43 +58,49 @@ def _faster(found: Means, alpha: float) -> str:
     )
 
 
-def _comparisons(found: Means, alpha: float, levels: Sequence[SubgroupMeans] = ()) -> str:
+def _comparisons(found: Means, alpha: float, names: Names, levels: Sequence[SubgroupMeans] = ()) -> str:
     """Those of the `levels` stand in place of everyone's, in which opposite effects would cancel."""
     whom: dict[str, list[str]] = {}
     for each in levels:
-        whom.setdefault(_faster(each.means["rt"], alpha), []).append(w.subgroup(each.subgroup))
+        whom.setdefault(_faster(each.means["rt"], alpha, names), []).append(w.subgroup(each.subgroup))
     said = {text: f" for {w.listing(own)}" for text, own in whom.items() if text} or {
-        _faster(found, alpha): ""
+        _faster(found, alpha, names): ""
     }
     return " ".join(f"In planned comparisons{own}, {text}." for text, own in said.items() if text)
 
 
-def described(found: Mapping[Outcome, Means], alpha: float, levels: Sequence[SubgroupMeans] = ()) -> str:
+def described(
+    found: Mapping[Outcome, Means], alpha: float, names: Names, levels: Sequence[SubgroupMeans] = ()
+) -> str:
     rt, accuracy = (
-        list(_anova(title, table, alpha)) if (table := found[name].anova) else []
+        list(_anova(title, table, alpha, names)) if (table := found[name].anova) else []
         for name, title in OUTCOMES.items()
     )
-    parts = [*rt, _comparisons(found["rt"], alpha, levels), *accuracy, _trade_off(found, alpha)]
+    parts = [*rt, _comparisons(found["rt"], alpha, names, levels), *accuracy, trade_off(found, alpha, names)]
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
-def statement(found: Mapping[Outcome, Means], alpha: float) -> Statement:
+def statement(found: Mapping[Outcome, Means], alpha: float, names: Names) -> Statement:
     """The answer names the effects, and leaves their tests to the table."""
     terms = found["rt"].anova.terms if found["rt"].anova else []
-    shown = [w.term(each.term) for each in terms if each.test.p_value < alpha]
+    shown = [names.term(each.term) for each in terms if each.test.p_value < alpha]
     answer = f"Mean RT depends on {w.listing(shown)}." if shown else "Mean RT shows no significant effect."
     if not terms:
-        answer = _comparisons(found["rt"], alpha) or "Mean RT was not tested: there are no cells to compare."
+        answer = (
+            _comparisons(found["rt"], alpha, names)
+            or "Mean RT was not tested: there are no cells to compare."
+        )
     remarks = said(found["rt"].anova.remarks) if found["rt"].anova else []
     tone = "problem" if trade_offs(found, alpha) else "clear"
-    return Statement(TITLE, tone, answer, " ".join(filter(None, [_trade_off(found, alpha), *remarks])))  # type: ignore[arg-type]
+    return Statement(TITLE, tone, answer, " ".join(filter(None, [trade_off(found, alpha, names), *remarks])))  # type: ignore[arg-type]
 
 
 def results(result: Result, people: list[Finding], brief: bool) -> str:
     """The group's tests, or those of a lone participant, and who traded speed for accuracy."""
     alpha, found = result.options.alpha, result.study.means.get(people[0].condition)
+    names = Names.of(result.dataset)
     if not found:
-        own = ((each.subject, described(means_of(result, *each.key), alpha)) for each in people)
+        own = ((each.subject, described(means_of(result, *each.key), alpha, names)) for each in people)
         alone = not result.study.means and len(people) <= 2
         return " ".join(
             f"Participant {name}. " * (len(people) > 1) + text for name, text in own if text and alone
@@ -106,7 +112,9 @@ def results(result: Result, people: list[Finding], brief: bool) -> str:
     ]
     individuals = f" Taken one by one, {sentences.names(traded)} traded speed for accuracy." * bool(traded)
     levels = [each for each in result.study.subgroup_means if each.condition == people[0].condition]
-    return (str(statement(found, alpha)) if brief else described(found, alpha, levels)) + individuals
+    return (
+        str(statement(found, alpha, names)) if brief else described(found, alpha, names, levels)
+    ) + individuals
 
 
 def method(result: Result) -> Iterator[str]:

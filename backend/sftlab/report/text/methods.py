@@ -19,10 +19,12 @@ from sftlab.report.text import (
     race,
     rules,
     sampler,
+    sensitivity,
     treatments,
 )
 from sftlab.report.text import notation as w
 from sftlab.report.text.exhibits import Heading
+from sftlab.report.text.names import Names
 from sftlab.report.text.references import cite
 
 
@@ -37,11 +39,12 @@ def _has_saliences(result: Result) -> bool:
 
 
 def _structure(dataset: Dataset) -> Iterator[str]:
-    design, unit = dataset.design, dataset.unit
+    design, scale = dataset.design, w.in_ms(dataset.unit).scale
+    first, second, *_ = Names.of(dataset).channels
     if any(soas := sorted({each.part.soa for each in dataset.conditions.values()})):
         yield (
-            "Channel 2's onset less channel 1's (SOA) was "
-            f"{w.listing(f'{soa:g}'.replace('-', '−') for soa in soas)} {unit}. RTs ran from the first "
+            f"The onset of {second} less that of {first} (SOA) was "
+            f"{w.listing(f'{soa * scale:g}'.replace('-', '−') for soa in soas)} ms. RTs ran from the first "
             "onset. Single-target trials served every SOA, those of the later channel delayed by it "
             f"{cite('miller1986')}."
         )
@@ -122,10 +125,6 @@ def _further(result: Result) -> Iterator[str]:
         yield rules.GROUP_CAPACITY
     if any(group.architecture or group.capacity_verdict for group in findings.subgroups):
         yield "The people at each level of the participant table were also judged as a group of their own."
-    if scales := sorted({refit.prior_scale for found in findings.participants for refit in found.refits}):
-        yield (
-            f"We refitted the model with priors {w.listing(f'{scale:g}' for scale in scales)} times as wide."
-        )
     if result.comparison is not None:
         yield (
             "A piecewise-exponential model with a free redundant-target hazard was compared with an "
@@ -208,6 +207,7 @@ def paragraphs(result: Result) -> list[str]:
         "Bayesian analysis": list(_bayesian(result)),
         "Bounds": [" ".join([*race.method(result), *multisensory.method(result), *bounds.method(result)])],
         "Factors and covariates": [" ".join(effects.method(result))],
+        sensitivity.TITLE: [sensitivity.method(result)],
         "Software": [_software(result)],
     }
     return [text for heading, own in parts.items() if any(own) for text in (Heading(heading), *own) if text]

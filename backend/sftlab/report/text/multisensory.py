@@ -10,6 +10,7 @@ from sftlab.core.sequence import Cost
 from sftlab.models import otto
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement
+from sftlab.report.text.measures import own_places
 from sftlab.report.text.references import cite
 
 ACCURACY = "Capacity from accuracy"
@@ -22,17 +23,13 @@ def cost_of(cost: Cost) -> Estimate:
     )
 
 
-def digits(measure: str, unit: str) -> int:
-    return w.time_digits(unit) if measure == "switch_cost" else 3 if measure == "noise" else 2
-
-
 def _value(measure: str, estimate: Estimate, unit: str) -> str:
     return w.estimate(
-        estimate, digits(measure, unit), {"switch_cost": unit, "noise": NOISE_UNIT}.get(measure, "")
+        estimate, own_places(measure, unit), {"switch_cost": "ms", "noise": NOISE_UNIT}.get(measure, "")
     )
 
 
-def _said(values: dict[str, Estimate], unit: str, whom: str = "") -> Iterator[str]:
+def said(values: dict[str, Estimate], unit: str, whom: str = "") -> Iterator[str]:
     own = {measure: _value(measure, estimate, unit) for measure, estimate in values.items()}
     if "switch_cost" in own:
         yield w.capital(f"{whom}a switch between single targets cost {own['switch_cost']}.")
@@ -46,7 +43,7 @@ def of_participant(own: RaceParticipant, unit: str) -> Iterator[str]:
     values = {"switch_cost": cost_of(own.switch_cost)} if own.switch_cost else {}
     if race := own.noisy_race:
         values |= {name: race.parameters[name] for name in ("correlation", "noise")}
-    yield from _said(values, unit)
+    yield from said(values, unit)
     if race and not race.fits:
         yield "That race does not fit the data."
 
@@ -63,7 +60,7 @@ def of_condition(result: Result, condition: str) -> Iterator[str]:
         whom = f"for {w.subgroup(each.subgroup)}, " * bool(each.subgroup.factor)
         groups.setdefault(whom, {})[each.measure] = each.estimate
     for whom, values in groups.items():
-        yield from _said(values, result.dataset.unit, whom)
+        yield from said(values, result.dataset.unit, whom)
     races = [
         own.noisy_race
         for own in result.study.race_participants
@@ -85,19 +82,19 @@ def accuracy_of(result: Result, condition: str) -> Statement | None:
     people = [own for own in result.study.accuracies if own.condition == condition]
     if len(people) < 2:
         return own_accuracy(people[0]) if people else None
-    said = [
+    averages = [
         f"{each.verdict}{f' for {w.subgroup(each.subgroup)}' * bool(each.subgroup.factor)} (C = "
         f"{w.estimate(each.estimate)})"
         for each in _leading(result, condition)
         if each.verdict
     ]
     counts = w.tally((own.subject, own.verdict) for own in people)
-    if not said:
+    if not averages:
         return Statement(ACCURACY, "clear", f"By accuracy, capacity is {counts}.")
     return Statement(
         ACCURACY,
         "clear",
-        f"By accuracy, the group's capacity is {w.listing(said)}.",
+        f"By accuracy, the group's capacity is {w.listing(averages)}.",
         f"Taken one by one, it is {counts}.",
     )
 

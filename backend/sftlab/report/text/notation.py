@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from sftlab.analysis.records.classical import Levels
 from sftlab.analysis.records.estimate import Estimate
@@ -26,22 +27,33 @@ RULES = {"or": "OR", "and": "AND", "stst": "single-target self-terminating"}
 COEFFICIENTS = {"c_or": "OR", "c_and": "AND", "c_no": "“no” side", "c_stst": "STST", "c_id": "identification"}
 
 
-def number(value: float | None, digits: int = 2) -> str:
+class Places(NamedTuple):
+    """The decimals that a value is written with, after it is multiplied by `scale`."""
+
+    digits: int
+    scale: float = 1
+
+
+Digits = int | Places
+
+
+def number(value: float | None, digits: Digits = 2) -> str:
     """With a true minus sign, which a value that rounds to zero does not get."""
+    digits, scale = digits if isinstance(digits, Places) else Places(digits)
     if value is None or math.isnan(value):
         return MISSING
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    return f"{value:z,.{digits}f}".replace("-", "−")
+    return f"{value * scale:z,.{digits}f}".replace("-", "−")
 
 
 def count(value: float) -> str:
     return number(value, 0)
 
 
-def time_digits(unit: str) -> int:
-    """Whole milliseconds, in either unit."""
-    return 0 if unit == "ms" else 3
+def in_ms(unit: str, digits: int = 0) -> Places:
+    """A reader gets every time in milliseconds, whatever the `unit` of the data."""
+    return Places(digits, 1 if unit == "ms" else 1000)
 
 
 _LEVELS = (0.01, 0.05, 0.8, 0.95)
@@ -84,12 +96,16 @@ def equals(written: str) -> str:
     return written if written[0] in "<>" else f"= {written}"
 
 
-def interval(estimate: Estimate, digits: int = 2) -> str:
+def interval(estimate: Estimate, digits: Digits = 2) -> str:
     return f"[{number(estimate.lower, digits)}, {number(estimate.upper, digits)}]"
 
 
-def estimate(value: Estimate, digits: int = 2, unit: str = "") -> str:
+def estimate(value: Estimate, digits: Digits = 2, unit: str = "") -> str:
     return f"{number(value.median, digits)}{unit and ' ' + unit}, 95% CrI {interval(value, digits)}"
+
+
+def time(value: Estimate, unit: str) -> str:
+    return estimate(value, in_ms(unit), "ms")
 
 
 def architectures(names: Iterable[str], word: str = "and") -> str:
@@ -151,10 +167,16 @@ def term(names: Iterable[str]) -> str:
     return " × ".join(names)
 
 
-def digits_for(value: Estimate) -> int:
+def digits_for(value: Estimate, scale: float = 1) -> Places:
     """Enough for two digits of the interval's width, since a slope may be of any size."""
-    width = value.upper - value.lower
-    return min(max(1 - math.floor(math.log10(width)), 0), 10) if 0 < width < math.inf else 2
+    width = (value.upper - value.lower) * scale
+    return Places(min(max(1 - math.floor(math.log10(width)), 0), 10) if 0 < width < math.inf else 2, scale)
+
+
+def level(factor: str, name: str) -> str:
+    """A level stands alone if it is a word."""
+    is_word = len(name) > 2 and name[:2].isalpha() and name.casefold() not in ("yes", "true", "false")
+    return name if is_word and factor != "Condition" else f"{factor.replace('Condition', 'condition')} {name}"
 
 
 def subgroup(found: Subgroup) -> str:

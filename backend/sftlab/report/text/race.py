@@ -20,13 +20,9 @@ EARLY = f"the {QUANTILES[0]:.0%} to {QUANTILES[-1]:.0%} quantiles"
 _MEANING = "redundant targets are answered sooner than any race between the channels allows"
 
 
-def is_violated(group: RaceGroup, alpha: float) -> bool:
-    return group.p_corrected < alpha
-
-
 def survives(group: RaceGroup, alpha: float) -> bool:
     """Whether the bound is violated among the repeat trials too."""
-    return is_violated(group, alpha) and bool(group.repeats and is_violated(group.repeats, alpha))
+    return group.is_violated(alpha) and bool(group.repeats and group.repeats.is_violated(alpha))
 
 
 def _held_constant(still: bool | None, test: str = "") -> str:
@@ -56,7 +52,7 @@ def _verdicts(result: Result) -> Iterator[str]:
     for subgroup, groups in by_subgroup.items():
         whom = f"For {w.subgroup(subgroup)}" if subgroup.factor else "In the group"
         violated: dict[bool | None, list[str]] = {}
-        for each in (each for each in groups if is_violated(each, alpha)):
+        for each in (each for each in groups if each.is_violated(alpha)):
             violated.setdefault(_still(each, alpha), []).append(each.condition)
         for still, conditions in violated.items():
             yield f"{whom}, Miller's bound is violated{_where(conditions, result)}{_held_constant(still)}."
@@ -67,12 +63,11 @@ def _verdicts(result: Result) -> Iterator[str]:
             yield f"{whom}, no violation of Miller's bound is shown{_where(tested, result)}."
 
 
-def _in_repeats(past: list[Finding]) -> str:
+def in_repeats(past: list[Finding]) -> str:
     """How many of those who violate the bound do so among the repeat trials too."""
     tested = [found.miller_in_repeats >= LEVEL for found in past if found.miller_in_repeats is not None]
-    return (
-        f", and by {sum(tested) or 'none'} of them on the fewer trials that hold the previous one constant"
-        * bool(tested)
+    return f" ({sum(tested) or 'none'} of them also on the fewer trials that repeat the one before)" * bool(
+        tested
     )
 
 
@@ -82,16 +77,16 @@ def _individuals(result: Result, condition: str, measured: int) -> str:
         return "No participant's own data showed a violation." if judged else ""
     others = " The others had no test of their own." * (len(judged) < measured)
     whom = sentences.some(past, len(judged))
-    return f"Taken one by one, the bound was violated by {whom}{_in_repeats(past)}.{others}"
+    return f"Taken one by one, the bound was violated by {whom}{in_repeats(past)}.{others}"
 
 
 def _gains(found: RaceGroup | RaceParticipant, unit: str) -> str:
     gain, raab, area = (
-        w.number(each, w.time_digits(unit) + 1) for each in (found.gain, found.raab_gain, found.area)
+        w.number(each, w.in_ms(unit, 1)) for each in (found.gain, found.raab_gain, found.area)
     )
     return (
-        f"The redundancy gain was {gain} {unit}, against {raab} {unit} for an independent race, and the area "
-        f"above the bound was {area} {unit}."
+        f"The redundancy gain was {gain} ms, against {raab} ms for an independent race, and the area "
+        f"above the bound was {area} ms."
     )
 
 
@@ -122,7 +117,7 @@ def of_study(result: Result) -> Statement:
     )
     alone = [
         f"Taken one by one, the bound is violated by {len(past)} of {len(judged)} "
-        f"{counted}{_in_repeats(past)}."
+        f"{counted}{in_repeats(past)}."
     ] * bool(judged)
     answer = list(_verdicts(result))
     caveats = said(
@@ -142,8 +137,8 @@ def tmax(group: RaceGroup) -> str:
 def outcome(group: RaceGroup, alpha: float) -> str:
     """What follows "Miller's bound"."""
     if group.least_p >= alpha:
-        return "cannot be tested in so few people"
-    if not is_violated(group, alpha):
+        return "could not be tested in so few people"
+    if not group.is_violated(alpha):
         return f"was not significantly violated, {tmax(group)}"
     again = (
         f" (tmax = {w.number(group.repeats.tmax)}, {w.tested(group.repeats.p_corrected)})"

@@ -5,9 +5,11 @@ from typing import assert_never
 
 from sftlab.analysis import remarks as r
 from sftlab.analysis.records.findings import Finding, Findings
+from sftlab.analysis.result import Result
 from sftlab.core.cells import MIN_TRIALS
 from sftlab.core.tasks import Task
 from sftlab.report.text import sampler
+from sftlab.report.text.names import UNNAMED, Names
 from sftlab.report.text.notation import CANDIDATES
 from sftlab.wording import counted, listing, shortlist
 
@@ -86,7 +88,7 @@ _ABOUT_CELLS = {
 _QUESTIONS: dict[Task, str] = {
     "detection": "Was an error a missed target (detection), or the wrong one of two responses (choice)?",
     "conjunction": "On a trial with one target, did participants give the same response as with two "
-    "(exhaustive), say “no” (conjunction), or report which it was (identification)?",
+    "(exhaustive), report which it was (identification), or say “no” (conjunction)?",
 }
 _OBJECTIONS = {
     "misfit": "No model fits the data; the nearest is {best}.",
@@ -106,13 +108,13 @@ _FITS = {
 }
 
 
-def _no_sic(remark: r.NoSic) -> str:
+def _no_sic(remark: r.NoSic, names: Names) -> str:
     if remark.channels == 2:
         faults = {"lack": remark.cells, "have too few correct responses in": remark.thin}
         return (
             "There is no SIC or architecture verdict: they need two channels with both targets present at "
             "each pair of saliences, and these data "
-            f"{' and '.join(f'{fault} {shortlist(cells)}' for fault, cells in faults.items() if cells)}."
+            f"{' and '.join(f'{fault} {names.listed(cells)}' for fault, cells in faults.items() if cells)}."
         )
     pairs = ", or ".join(f"{first} and {second}" for first, second in remark.pairs)
     remedy = (
@@ -125,16 +127,16 @@ def _no_sic(remark: r.NoSic) -> str:
     )
 
 
-def sentence(remark: r.Remark) -> str:
+def sentence(remark: r.Remark, names: Names = UNNAMED) -> str:
     match remark:
         case r.Plain():
             return FACTS[remark.kind]
         case r.Verbatim() | r.Superseded():
             return remark.text
         case r.AboutCells():
-            return _ABOUT_CELLS[remark.kind].format(", ".join(remark.cells))
+            return _ABOUT_CELLS[remark.kind].format(names.listed(remark.cells))
         case r.NoSic():
-            return _no_sic(remark)
+            return _no_sic(remark, names)
         case r.LeftOut():
             where = f" of the tests of {listing(remark.columns)}" if remark.columns else ""
             whom = (
@@ -157,7 +159,7 @@ def sentence(remark: r.Remark) -> str:
                 "and rerun."
             )
         case r.Confounded():
-            blocks = "; ".join(", ".join(block) for block in remark.blocks)
+            blocks = "; ".join(names.listed(block) for block in remark.blocks)
             return (
                 f"Sessions and cells are confounded: no session has cells from two of these sets ({blocks}). "
                 f"Practice between them cannot be told from the {remark.topic} result."
@@ -167,15 +169,14 @@ def sentence(remark: r.Remark) -> str:
                 best=CANDIDATES[remark.best], other=remark.other and CANDIDATES[remark.other]
             )
         case r.LowAccuracy():
-            low = ", ".join(f"{share:.0%} in {cell}" for cell, share in remark.accuracy.items())
-            return (
-                f"Accuracy is low ({low}), which weakens the {remark.topic} result: it rests on reading "
-                "the errors and timeouts rightly."
+            low = listing(
+                f"{share:.0%} for {names.labelled(cell)}" for cell, share in remark.accuracy.items()
             )
+            return f"Accuracy is low ({low}), so the result rests on reading the errors and timeouts rightly."
         case r.FewTrials():
             return (
-                f"The {remark.topic} result rests on under {remark.least} correct responses in "
-                f"{', '.join(remark.cells)}, so it leans on the model's assumptions."
+                f"There are under {remark.least} correct responses for {names.listed(remark.cells)}, so the "
+                "result leans on the model's assumptions."
             )
         case r.Without():
             return f"Without {', '.join(remark.subjects)}, for whom it could not be computed."
@@ -184,8 +185,8 @@ def sentence(remark: r.Remark) -> str:
     assert_never(remark)
 
 
-def said(remarks: Iterable[r.Remark]) -> list[str]:
-    return list(map(sentence, remarks))
+def said(remarks: Iterable[r.Remark], names: Names = UNNAMED) -> list[str]:
+    return [sentence(remark, names) for remark in remarks]
 
 
 class WordedFinding(Finding):
@@ -202,9 +203,10 @@ class WordedFindings(Findings):
     warnings: list[str]
 
 
-def worded(findings: Findings) -> WordedFindings:
+def worded(result: Result) -> WordedFindings:
+    findings, names = result.findings, Names.of(result.dataset)
     people = [
-        WordedFinding(**dict(found), warnings=said(found.cautions), notes=said(found.omissions))
+        WordedFinding(**dict(found), warnings=said(found.cautions, names), notes=said(found.omissions, names))
         for found in findings.participants
     ]
     return WordedFindings(**dict(findings) | {"participants": people}, warnings=said(findings.cautions))

@@ -17,10 +17,12 @@ from sftlab.report.text import (
     means,
     multisensory,
     race,
+    sensitivity,
     sentences,
 )
 from sftlab.report.text import notation as w
 from sftlab.report.text.exhibits import Exhibits, Heading
+from sftlab.report.text.names import Names
 
 MAX_DESCRIBED = 4
 """A study of up to this many participants has a paragraph on each."""
@@ -87,11 +89,7 @@ def _group_test(result: Result, people: People, statistic: Statistic) -> Iterato
         if (row.condition, row.statistic) == (people[0].condition, statistic) and not isnan(row.t):
             title = "observed MIC" if statistic == MIC else classical.title(statistic)
             title = title if statistic == MIC or title.split()[0].isupper() else title.lower()
-            mean = (
-                f"{w.number(row.mean, w.time_digits(unit))} {unit}"
-                if statistic == MIC
-                else w.number(row.mean)
-            )
+            mean = f"{w.number(row.mean, w.in_ms(unit))} ms" if statistic == MIC else w.number(row.mean)
             yield f"The mean {title} was {mean}, t({row.df}) = {w.number(row.t)}, {w.tested(row.p_value)}."
 
 
@@ -115,16 +113,6 @@ def _null_model(result: Result, people: People) -> Iterator[str]:
             f"{'' if row.clear else ', though not clearly'} (ΔWAIC = {w.number(row.waic_difference, 1)}, SE "
             f"= {w.number(row.waic_se, 1)})."
         )
-
-
-def _cautions(result: Result, people: People) -> Iterator[str]:
-    yield from sentences.shared_cautions(people)
-    if moved := [found for found in people if any(refit.moved and refit.converged for refit in found.refits)]:
-        yield f"Under other priors, a verdict changed for {sentences.names(moved)}."
-    elif (refits := [refit for found in people for refit in found.refits]) and all(
-        r.converged for r in refits
-    ):
-        yield "No verdict changed under the other priors."
 
 
 def _significant(result: Result, people: People) -> Iterator[str]:
@@ -163,7 +151,7 @@ def _own_architecture(result: Result, found: Finding) -> str:
     if result.posterior is None:
         verdict = result.tests[found.key].verdict
         return classical.on_architecture(verdict) if verdict.selective_influence else ""
-    said = sentences.statements(found, result.dataset.unit)
+    said = sentences.statements(found, result.dataset.unit, Names.of(result.dataset))
     return " ".join(str(said[topic]) for topic in ("architecture", "influence") if topic in said)
 
 
@@ -184,7 +172,7 @@ def _own_capacity(result: Result, found: Finding) -> str:
     if result.posterior is None:
         own = result.tests[found.key]
         return classical.on_capacity(own) if own.verdict.capacity or own.verdict.withheld else ""
-    return str(sentences.statements(found, result.dataset.unit).get("capacity", ""))
+    return str(sentences.statements(found, result.dataset.unit, Names.of(result.dataset)).get("capacity", ""))
 
 
 def _race(result: Result, people: People) -> Iterator[str]:
@@ -204,7 +192,7 @@ def _topics(result: Result) -> Iterator[Topic]:
     pooled = {"population": "the population's estimates", "classical_group": "the tests over participants"}
     # Nothing is reported whose method the Method does not give.
     described = result.findings.method.get("means") != ""
-    yield Topic("", _each_condition(result, _cautions), {}, {})
+    yield Topic("", _each_condition(result, lambda _, people: sentences.shared_cautions(people)), {}, {})
     yield Topic(
         means.TITLE,
         _each_condition(result, lambda r, people: [means.results(r, people, _is_brief(r))])
@@ -289,6 +277,7 @@ def _topics(result: Result) -> Iterator[Topic]:
         ],
         {
             "effects": "the effects in the group model",
+            "level_means": "its means",
             "effects_other": "the same, tested the other way",
             "effects_classical": "the classical tests of the factors",
             "contrasts": "the contrasts between conditions",
@@ -298,6 +287,12 @@ def _topics(result: Result) -> Iterator[Topic]:
             for model in result.study.models
             if effects.clear_terms(model, result.options.alpha)
         },
+    )
+    yield Topic(
+        sensitivity.TITLE,
+        list(filter(None, [sensitivity.sentence(result)])),
+        {"sensitivity": "the verdicts under each choice"},
+        {},
     )
 
 

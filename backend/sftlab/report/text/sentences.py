@@ -3,26 +3,29 @@
 from collections import Counter
 from dataclasses import replace
 
+from sftlab.analysis.participant.verdicts.judge import FEW_TRIALS, LOW_ACCURACY
+from sftlab.analysis.records.answers import Question
 from sftlab.analysis.records.findings import (
     CapacityFinding,
     ConditionContrast,
-    Correlation,
     Finding,
     GroupFinding,
-    Refit,
     by_condition,
 )
 from sftlab.analysis.result import Result
 from sftlab.report.text import architecture, labels, remarks, subgroups
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement, Tone
+from sftlab.report.text.names import UNNAMED, Names
 
 _CAUTIONS = {
-    ("own_fit_unconverged",): "The fit did not converge for {}, so no verdict was given.",
-    ("at_chance",): "Accuracy was not clearly above chance for {}, so no verdict was given.",
-    ("low_accuracy", "few_trials", "verbatim"): "Low accuracy or few trials weaken the results for {}.",
-    ("errors_censored",): "Errors were censored on request, which can bias the capacity of {}.",
-    ("confounded",): "Cells that are compared came from different sessions for {}, so practice may account "
+    "own_fit_unconverged": "The fit did not converge for {}, so no verdict was given.",
+    "at_chance": "Accuracy was not clearly above chance for {}, so no verdict was given.",
+    "low_accuracy": f"Accuracy was under {LOW_ACCURACY:.0%} in some cell for {{}}.",
+    "few_trials": f"Some cell had under {FEW_TRIALS} correct responses for {{}}.",
+    "verbatim": "Further warnings stand beside the results of {}.",
+    "errors_censored": "Errors were censored on request, which can bias the capacity of {}.",
+    "confounded": "Cells that are compared came from different sessions for {}, so practice may account "
     "for the differences.",
 }
 _BY_DESIGN = {"no_sic_cells", "no_capacity_cells"}
@@ -39,30 +42,14 @@ _CAPACITY = {
 
 
 def departures(found: CapacityFinding, unit: str) -> list[str]:
-    digits = w.time_digits(unit)
+    digits = w.in_ms(unit)
     return [
-        f"{stretch.direction} 1 from {w.number(stretch.start, digits)} to {w.number(stretch.end, digits)} "
-        f"{unit}"
+        f"{stretch.direction} 1 from {w.number(stretch.start, digits)} to {w.number(stretch.end, digits)} ms"
         for stretch in found.departures
     ]
 
 
-def _correlation(found: Correlation) -> str:
-    """Nothing, if its interval covers more than half of what a correlation can be."""
-    if not found.possible:
-        return "No correlation between unlimited channels, through base time or attention, could explain it."
-    if (found.upper or 0) - (found.lower or 0) > 1:
-        return ""
-    limits = f"95% CrI [{w.share(found.lower)}, {w.share(found.upper)}]"
-    if found.median is None:
-        return f"Unlimited channels would give it only if they were almost perfectly correlated, {limits}."
-    return (
-        f"Unlimited channels would give it if their times had a correlation of {w.share(found.median)}, "
-        f"{limits}."
-    )
-
-
-def capacity(person: Finding, found: CapacityFinding, unit: str) -> Statement:
+def capacity(person: Finding, found: CapacityFinding, unit: str, names: Names = UNNAMED) -> Statement:
     tone: Tone = "open" if found.verdict == "inconclusive" else "clear"
     if person.capacity_summary is None:
         each = (
@@ -78,44 +65,23 @@ def capacity(person: Finding, found: CapacityFinding, unit: str) -> Statement:
     if found.departures:
         evidence += f" The simultaneous band lies {w.listing(departures(found, unit))}."
     if len(set(found.saliences.values())) > 1:
-        evidence += f" It is {w.listing(f'{side} 1 for {cell}' for cell, side in found.saliences.items())}."
+        sides = (f"{side} 1 for {names.labelled(cell)}" for cell, side in found.saliences.items())
+        evidence += f" It is {w.listing(sides)}."
     if round(found.allowance, 2) != 1:
         evidence += (
             f" Drift in speed alone could give {w.number(found.allowance)}, and the verdict allows for that."
         )
-    if found.correlation:
-        evidence += f" {_correlation(found.correlation)}"
     return Statement(found.verdict, tone, _CAPACITY[found.verdict], evidence.strip())
 
 
-def refit(found: Refit) -> str:
-    priors = f"With priors {found.prior_scale:g} times as wide"
-    if not found.converged:
-        return f"{priors}, the fit did not converge, so it says nothing about the verdicts."
-    if not found.moved:
-        return f"{priors}, no verdict moves."
-    now = (
-        [f"selective influence is {w.INFLUENCE[found.selective_influence]}"]
-        if found.selective_influence
-        else []
-    )
-    if found.best:
-        now.append(
-            f"the data allow {w.architectures(found.compatible, 'or')} (best: {w.CANDIDATES[found.best]})"
-        )
-    if found.capacity:
-        now.append(f"capacity is {found.capacity}")
-    return f"{priors}, a verdict moves: {'; '.join(now)}."
-
-
-def statements(found: Finding, unit: str) -> dict[str, Statement]:
+def statements(found: Finding, unit: str, names: Names = UNNAMED) -> dict[str, Statement]:
     """One participant's verdicts under the keys architecture, influence and capacity, where there is one."""
     said = {}
     if found.architecture:
-        said["architecture"] = architecture.of_participant(found.architecture, unit)
-        said["influence"] = architecture.influence(found.architecture)
+        said["architecture"] = architecture.of_participant(found.architecture, unit, names)
+        said["influence"] = architecture.influence(found.architecture, names)
     if found.capacity:
-        said["capacity"] = capacity(found, found.capacity, unit)
+        said["capacity"] = capacity(found, found.capacity, unit, names)
     elif found.open_tasks:
         answer = "The capacity verdict is withheld, because it depends on the task."
         each = (
@@ -155,9 +121,9 @@ def _group_capacity(
             f"Taken one by one, it is {counts}.",
         ]
     if group and group.capacity:
-        said.append(
-            f"Population average C = {w.estimate(group.capacity.mean)}; "
-            f"a new participant's would lie in {w.interval(group.capacity.new_participant)}."
+        said.append(f"Population average C = {w.estimate(group.capacity.mean)}.")
+        said += [f"Drift in speed alone could give {w.number(group.allowance)}."] * (
+            round(group.allowance, 2) != 1
         )
     return Statement("Capacity", "clear", said[0], " ".join(said[1:]))
 
@@ -168,7 +134,7 @@ def condition(result: Result, name: str, named: bool = False) -> list[Statement]
     if result.posterior is None:
         return _classical(result, name, named)
     if len(people) == 1:
-        own = statements(people[0], result.dataset.unit)
+        own = statements(people[0], result.dataset.unit, Names.of(result.dataset))
         return [
             replace(own[topic], label=topic.title()) for topic in ("architecture", "capacity") if topic in own
         ]
@@ -177,7 +143,11 @@ def condition(result: Result, name: str, named: bool = False) -> list[Statement]
     if architectures := {found.subject: found.architecture for found in people if found.architecture}:
         overall = architecture.of_group(architectures, group, result.dataset.unit, named)
         said.append(subgroups.on_architecture(overall, levels, result.dataset.unit))
-    if capacities := {found.subject: label.word for found in people if (label := labels.capacity(found))}:
+    if capacities := {
+        found.subject: labels.label("capacity", answer).word
+        for found in people
+        if (found.capacity or found.open_tasks) and (answer := result.answers[found.key].get("capacity"))
+    }:
         overall = _group_capacity(capacities, group, _capacity_factors(result, name), named)
         said.append(subgroups.on_capacity(overall, levels))
     return said
@@ -188,14 +158,14 @@ def lone_contrasts(result: Result) -> list[ConditionContrast]:
     return [] if result.study.models else result.findings.contrasts
 
 
-def contrast_digits(found: ConditionContrast, unit: str) -> int:
-    return 2 if found.measure == "capacity" else w.time_digits(unit)
+def contrast_digits(found: ConditionContrast, unit: str) -> w.Digits:
+    return 2 if found.measure == "capacity" else w.in_ms(unit)
 
 
 def contrast(found: ConditionContrast, unit: str) -> str:
     ratio = found.measure == "capacity"
     what = f"Capacity in {found.first} over that in" if ratio else f"The MIC in {found.first} minus that in"
-    value = w.estimate(found.estimate, contrast_digits(found, unit), "" if ratio else unit)
+    value = w.estimate(found.estimate, contrast_digits(found, unit), "" if ratio else "ms")
     return (
         f"{what} {found.second} is {value} ({found.design} participants, n = {found.participants}); "
         f"the probability that it is greater in {found.first} is {w.probability(found.first_greater)}."
@@ -204,10 +174,10 @@ def contrast(found: ConditionContrast, unit: str) -> str:
 
 def names(people: list[Finding]) -> str:
     """A name that is a number could be taken for a count."""
-    if len(people) > w.MAX_NAMED:
-        return w.counted(len(people), "participant")
-    listed = w.listing(found.subject for found in people)
-    return f"participant{'s' * (len(people) > 1)} {listed}" if listed[:1].isdigit() else listed
+    if len(subjects := dict.fromkeys(found.subject for found in people)) > w.MAX_NAMED:
+        return w.counted(len(subjects), "participant")
+    listed = w.listing(subjects)
+    return f"participant{'s' * (len(subjects) > 1)} {listed}" if listed[:1].isdigit() else listed
 
 
 def some(people: list[Finding], total: int) -> str:
@@ -221,23 +191,35 @@ def some(people: list[Finding], total: int) -> str:
 
 def shared_cautions(people: list[Finding]) -> list[str]:
     """What weakens the results, and whose."""
-    return [
-        sentence.format(names(named))
-        for kinds, sentence in _CAUTIONS.items()
-        if (named := [found for found in people if any(remark.kind in kinds for remark in found.cautions)])
-    ]
+    every, said = dict.fromkeys(found.condition for found in people), []
+    for kind, sentence in _CAUTIONS.items():
+        if named := [found for found in people if any(remark.kind == kind for remark in found.cautions)]:
+            own = list(dict.fromkeys(found.condition for found in named))
+            said.append(
+                sentence.format(names(named) + f" in {w.conditions(own, every)}" * (len(own) < len(every)))
+            )
+    return said
 
 
-def notes(people: list[Finding]) -> dict[str, list[str]]:
+def notes(people: list[Finding], words: Names = UNNAMED) -> dict[str, list[str]]:
     """A design that gives nobody an SIC, or nobody a capacity, is not told so if it gives the other."""
     kinds = [{remark.kind for remark in each.omissions} & _BY_DESIGN for each in people]
     silent = set.intersection(*kinds) if not any(each >= _BY_DESIGN for each in kinds) else set()
-    return {each.subject: remarks.said(r for r in each.omissions if r.kind not in silent) for each in people}
+    return {
+        each.subject: remarks.said((r for r in each.omissions if r.kind not in silent), words)
+        for each in people
+    }
 
 
-def shared_notes(people: list[Finding]) -> list[str]:
+def open_questions(people: list[Finding]) -> list[str]:
+    """What only the lab can answer, and what keeps a verdict from being given."""
+    own = (each for found in people for each in found.omissions if each.kind in ("which_task", "no_rule"))
+    return list(dict.fromkeys(remarks.said(own)))
+
+
+def shared_notes(people: list[Finding], words: Names = UNNAMED) -> list[str]:
     """What could not be computed, and for how many if not for all."""
-    counts = Counter(note for own in notes(people).values() for note in own)
+    counts = Counter(note for own in notes(people, words).values() for note in own)
     return [
         note if n == len(people) else f"For {w.counted(n, 'participant')}: {note}"
         for note, n in counts.items()
@@ -246,13 +228,18 @@ def shared_notes(people: list[Finding]) -> list[str]:
 
 def _classical(result: Result, name: str, named: bool) -> list[Statement]:
     """From the classical tests alone, which is all there is before a fit or without one."""
-    people, said = [own for own in result.classical.participants if own.condition == name], []
-    for topic, label, sentence in (
-        ("Architecture", labels.classical_architecture, "By the classical tests, the architecture is {}."),
-        ("Capacity", labels.classical_capacity, "By the classical test, capacity is {}."),
-    ):
-        if words := [(own.subject, found.word) for own in people if (found := label(own.verdict))]:
-            said.append(Statement(topic, "clear", sentence.format(w.tally(words, named))))
+    sentences: dict[Question, str] = {
+        "architecture": "By the classical tests, the architecture is {}.",
+        "capacity": "By the classical test, capacity is {}.",
+    }
+    people, said = {key.subject: own for key, own in result.answers.items() if key.condition == name}, []
+    for question, sentence in sentences.items():
+        if words := [
+            (subject, labels.label(question, own[question]).word)
+            for subject, own in people.items()
+            if question in own and own[question].verdict != "at_chance"
+        ]:
+            said.append(Statement(question.title(), "clear", sentence.format(w.tally(words, named))))
     return said
 
 

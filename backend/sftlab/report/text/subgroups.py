@@ -1,10 +1,10 @@
 """The verdicts for each level of the participant table in words. Where there are any, they lead."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from sftlab.analysis.records.findings import GroupFinding
-from sftlab.analysis.records.study import MIN_PARTICIPANTS
+from sftlab.analysis.records.study import MIN_PARTICIPANTS, Subgroup
 from sftlab.report.text import labels
 from sftlab.report.text import notation as w
 from sftlab.report.text.labels import Statement, VerdictLabel
@@ -13,11 +13,14 @@ MOST_DETAILED = 4
 """With more levels than this, their estimates are left to the tables."""
 
 
+def level_of(subgroup: Subgroup, among: Iterable[Subgroup]) -> str:
+    """With its factor, if there is another that it could belong to."""
+    alone = len({each.factor for each in among} - {""}) == 1
+    return w.level(subgroup.factor, subgroup.level) if alone else w.subgroup(subgroup)
+
+
 def _level(group: GroupFinding, among: Sequence[GroupFinding]) -> str:
-    """A level stands alone if it is a word, and if there is no other factor that it could belong to."""
-    level = group.subgroup.level
-    plain = len({each.subgroup.factor for each in among}) == 1 and len(level) > 2 and level[:2].isalpha()
-    return level if plain and level.casefold() not in ("yes", "true", "false") else w.subgroup(group.subgroup)
+    return level_of(group.subgroup, (each.subgroup for each in among))
 
 
 def _led(
@@ -56,9 +59,9 @@ def on_architecture(overall: Statement, groups: Sequence[GroupFinding], unit: st
         elif group.architecture and group.architecture.compatible:
             yield f"{w.architectures(group.architecture.compatible)} remain compatible"
         if group.mic:
-            yield f"MIC = {w.estimate(group.mic.mean, w.time_digits(unit), unit)}"
+            yield f"MIC = {w.time(group.mic.mean, unit)}"
 
-    return _led(overall, groups, labels.group_architecture, numbers)
+    return _led(overall, groups, lambda group: labels.of_group(group).architecture, numbers)
 
 
 def on_capacity(overall: Statement, groups: Sequence[GroupFinding]) -> Statement:
@@ -66,4 +69,4 @@ def on_capacity(overall: Statement, groups: Sequence[GroupFinding]) -> Statement
         if group.capacity:
             yield f"average C = {w.estimate(group.capacity.mean)}"
 
-    return _led(overall, groups, lambda group: labels.group_verdicts(group).capacity, numbers)
+    return _led(overall, groups, lambda group: labels.of_group(group).capacity, numbers)

@@ -9,7 +9,7 @@ from sftlab.data.load import table_from
 from sftlab.report.exports import files
 from sftlab.report.view import Significance
 from sftlab.services import analyses, jobs
-from sftlab.services.refusals import Conflict, NotFound
+from sftlab.services.refusals import Conflict, Forbidden, NotFound
 from sftlab.store.models import AnalysisJob, State
 from sftlab.web.access import Db, Editable, Member, Services, Viewer, Viewing
 from sftlab.web.api.results import Levels
@@ -106,6 +106,16 @@ def retry_analysis_directly(request: Request, analysis: Editable, db: Db, servic
     """Queue a failed or cancelled analysis again with the direct sampler, and so without the null model."""
     analyses.retry_directly(db, service.broker, analysis)
     return AnalysisOut.of(request, analysis)
+
+
+@router.post("/{analysis_id}/sensitivity", status_code=202)
+def check_sensitivity(
+    request: Request, viewer: Viewer, user: Member, db: Db, service: Services
+) -> AnalysisOut:
+    """Queue the same analysis as a new one that also checks whether its verdicts hold under other choices."""
+    if viewer.share:
+        raise Forbidden("A link cannot start an analysis.")
+    return AnalysisOut.of(request, analyses.with_sensitivity(db, service.broker, user, viewer.analysis))
 
 
 @router.put("/{analysis_id}/participant-table")

@@ -8,8 +8,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from sftlab.analysis.result import Result
 from sftlab.report import figures, spreadsheets, tables
 from sftlab.report.drawing import MEDIA_TYPES, Format, Paper, draw, interactive
+from sftlab.report.drawing.figure import Figure
 from sftlab.report.exports import curve_frames
 from sftlab.report.exports.files import BUNDLE, JSON, REPORT, TRIAL_LEVEL, available, workbook
 from sftlab.report.manuscript import write_up
@@ -19,7 +21,7 @@ from sftlab.report.tables import table
 from sftlab.report.text.remarks import WordedFindings, worded
 from sftlab.report.view import Level, Significance, TableView, View
 from sftlab.services.refusals import Forbidden
-from sftlab.web.access import Services, Viewer, Viewing, view_as_member
+from sftlab.web.access import Service, Services, Viewer, Viewing, view_as_member
 from sftlab.web.templating import manual_address
 
 router = APIRouter(prefix="/analyses/{analysis_id}", tags=["results"])
@@ -28,6 +30,9 @@ FILE: dict[str, Any] = {"response_class": Response, "responses": {200: {"content
 
 
 class FigureQuery(View, Paper):
+    beside: str | None = Field(
+        None, description="Another analysis, whose unit, colours and ranges it then shares."
+    )
     format: Format = Field("pdf", description="A file for print, or json for Plotly.")
 
 
@@ -63,10 +68,19 @@ def download(data: bytes, media_type: str, name: str) -> Response:
     return Response(data, media_type=media_type, headers={"Content-Disposition": disposition})
 
 
+def _builder(viewer: Viewing, service: Service, beside: str | None) -> Callable[[Result, str, View], Figure]:
+    if not beside:
+        return figures.build
+    if viewer.share or not viewer.user:
+        raise Forbidden("Only a member of the lab can compare analyses.")
+    other = view_as_member(service, viewer.db, viewer.user, beside).result
+    return lambda own, name, view: side_by_side.figure(own, other, name, view)
+
+
 @router.get("/findings")
 def get_findings(viewer: Viewer) -> WordedFindings:
     """Every verdict with its evidence."""
-    return worded(viewer.result.findings)
+    return worded(viewer.result)
 
 
 @router.get("/curves", **FILE)
@@ -91,13 +105,18 @@ def list_figures(viewer: Viewer) -> list[Listed]:
 
 
 @router.get("/figures/{name}", **FILE)
-def get_figure(viewer: Viewer, name: str, query: Annotated[FigureQuery, Query()]) -> Response:
+def get_figure(
+    viewer: Viewer, service: Services, name: str, query: Annotated[FigureQuery, Query()]
+) -> Response:
     """One figure, with a panel for each chosen participant or with all of them overlaid."""
-    data = viewer.cached(
-        ("figure", name, query.model_dump_json()),
-        lambda: draw(figures.build(viewer.result, name, query), query.format, query),
-    )
-    return download(data, MEDIA_TYPES[query.format], f"{query.file_stem(name)}.{query.format}")
+
+    def drawn() -> bytes:
+        return draw(_builder(viewer, service, query.beside)(viewer.result, name, query), query.format, query)
+
+    # The other analysis can change, or be withdrawn.
+    data = drawn() if query.beside else viewer.cached(("figure", name, query.model_dump_json()), drawn)
+    stem = query.file_stem(name) + f"_{viewer.analysis.id[:8]}" * bool(query.beside)
+    return download(data, MEDIA_TYPES[query.format], f"{stem}.{query.format}")
 
 
 @router.get("/tables")
@@ -125,15 +144,19 @@ def get_workbook(viewer: Viewer, levels: Levels) -> Response:
 
 @router.get("/text", **FILE)
 def get_text(
-    viewer: Viewer, levels: Levels, file_format: Annotated[write_up.Format, Query(alias="format")] = "txt"
+    viewer: Viewer,
+    levels: Levels,
+    file_format: Annotated[write_up.Format, Query(alias="format")] = "txt",
+    part: write_up.Part | None = None,
 ) -> Response:
     """The write-up with its tables.
 
-    `docx` is a Word file that also has the figures, and `bib` the references.
+    `docx` is a Word file that also has the figures, and `bib` the references. By default a Word file is the
+    short `paper`, and any other its `supplement`, which has everything.
     """
-    key = ("text", file_format, levels.model_dump_json())
-    data = viewer.cached(key, lambda: write_up.dumps(levels.applied(viewer.outward), file_format))
-    return download(data, write_up.MEDIA_TYPES[file_format], write_up.file_name(file_format))
+    key = ("text", file_format, part, levels.model_dump_json())
+    data = viewer.cached(key, lambda: write_up.dumps(levels.applied(viewer.outward), file_format, part))
+    return download(data, write_up.MEDIA_TYPES[file_format], write_up.file_name(file_format, part))
 
 
 def page_of(request: Request, viewer: Viewing, levels: Significance) -> ResultPage:
@@ -164,12 +187,7 @@ def get_page_part(
 ) -> Response:
     """A piece of the result page, for its script."""
     if kind == "plots" and query.beside:
-        if viewer.share or not viewer.user:
-            raise Forbidden("Only a member of the lab can compare analyses.")
-        other = view_as_member(service, viewer.db, viewer.user, query.beside)
-        figure = excerpts.figure(
-            viewer.result, name, query, lambda own, *shown: side_by_side.figure(own, other.result, *shown)
-        )
+        figure = excerpts.figure(viewer.result, name, query, _builder(viewer, service, query.beside))
         return Response(json.dumps(interactive.for_page(figure)), media_type=JSON)
     parts: dict[str, Callable[[], Any]] = {
         "plots": lambda: interactive.for_page(excerpts.figure(viewer.result, name, query)),

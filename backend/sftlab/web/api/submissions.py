@@ -69,7 +69,7 @@ def submit_analysis(
         UploadFile | str | None,
         File(
             description="JSON, as a file or as text: the fields of `Options`, and `task`, `rule`, `unit`, "
-            "`soa`, `share_singles`, `previous` and the fields of `TableAnswers`."
+            "`soa`, `channel_names`, `share_singles`, `previous` and the fields of `TableAnswers`."
         ),
     ] = None,
     participant_table: Annotated[UploadFile | None, TABLE] = None,

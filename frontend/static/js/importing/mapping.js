@@ -160,6 +160,18 @@ export function columns(view) {
   };
 }
 
+/** What the lab calls a channel and its saliences. */
+function words(design, index) {
+  const filled = (list, blank) => design.channels.map((_, place) => list[place] ?? blank());
+  const setName = (name) => ((design.channel_names = filled(design.channel_names, String))[index] = name);
+  const input = (value, set, placeholder) => ui.textInput(value, set, { placeholder, maxLength: 40 });
+  const levels = ["high", "low"].map((level) => {
+    const set = (name) => ((design.level_names = filled(design.level_names, Object))[index][level] = name);
+    return ui.field(`Word for ${level}`, input(design.level_names[index]?.[level], set, level));
+  });
+  return ui.fields(ui.field("Called", input(design.channel_names[index], setName, `channel ${index + 1}`), "Such as visual, for the text and figures."), levels);
+}
+
 export function channels({ design, checked, preview, mapped }) {
   const parts = design.channels.map((channel, index) => {
     const values = valuesOf(channel, checked.channels[index], mapped.channels[index]);
@@ -169,7 +181,9 @@ export function channels({ design, checked, preview, mapped }) {
       const known = (values ?? []).filter(({ meaning }) => meaning && !channel.other).map((each) => [each.value, each.meaning]);
       Object.assign(channel, { other: level || null, values: { ...Object.fromEntries(known), ...channel.values } });
     });
-    const remove = ui.button("Remove this channel", () => design.channels.splice(index, 1));
+    const remove = ui.button("Remove this channel", () => {
+      for (const list of [design.channels, design.channel_names, design.level_names]) list.splice(index, 1);
+    });
     if (channel.columns.length) picker.append(ui.field("Any other value", other));
     return ui.part(
       `Channel ${index + 1}`,
@@ -177,6 +191,7 @@ export function channels({ design, checked, preview, mapped }) {
       picker,
       meanings(channel, values, LEVELS),
       rest,
+      words(design, index),
       design.channels.length > 2 ? el("div", {}, remove) : null,
     );
   });

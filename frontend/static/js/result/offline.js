@@ -8,8 +8,8 @@ async function loadEmbedded(address, query) {
   // Plotly writes into the figures that it is given.
   const part = structuredClone(embedded[`${address}&band=${query.get("band")}`] ?? embedded[address]);
   if (part.error) return { error: { message: part.error, status: 422 } };
-  for (const { layout: { xaxis } } of part.plots ?? []) {
-    if (xaxis.range) xaxis.range = [query.get("start") ?? xaxis.range[0], query.get("end") ?? xaxis.range[1]].map(Number);
+  for (const { timed, layout: { xaxis } } of part.plots ?? []) {
+    if (timed && xaxis.range) xaxis.range = [query.get("start") ?? xaxis.range[0], query.get("end") ?? xaxis.range[1]].map(Number);
   }
   return part;
 }

@@ -1,7 +1,7 @@
 // A result whose parts come from the server.
 
 import { ApiError, api, el, showError, url } from "../api.js";
-import { placeIn } from "./place.js";
+import { placeIn, returningTo } from "./place.js";
 import { discard } from "./plots.js";
 import { startView } from "./view.js";
 
@@ -57,6 +57,18 @@ function print(address, query, element) {
 /** The reader's place in the result that has just been taken away. */
 let place = null;
 
+// The browser would restore the scroll before the parts have come, when the page is still short.
+const PLACE = `place ${location.pathname}`;
+if (performance.getEntriesByType("navigation")[0]?.type === "reload" && sessionStorage.getItem(PLACE)) {
+  place = returningTo(JSON.parse(sessionStorage.getItem(PLACE)));
+}
+sessionStorage.removeItem(PLACE);
+addEventListener("pagehide", () => {
+  const shown = document.querySelector("[data-base]:has(.result-bar)");
+  if (!shown) return;
+  sessionStorage.setItem(PLACE, JSON.stringify(placeIn(shown)));
+});
+
 function show(root, source) {
   startView(root, { load, link, lay: place?.lay, ...source });
   place?.scroll(root);
@@ -84,7 +96,7 @@ start(document);
 document.addEventListener("ready", ({ target }) => showProvisional(target));
 document.addEventListener("leaving", ({ target }) => {
   const shown = target.querySelector("[data-base]:has(.result-bar)");
-  if (shown) place = placeIn(shown);
+  if (shown) place = returningTo(placeIn(shown));
   discard(target);
 });
 document.addEventListener("redrawn", ({ target }) => start(target));

@@ -1,4 +1,4 @@
-// Where the reader is in a result, so that another can take its place without moving the page.
+// Where the reader is in a result, so that another, or the same after a reload, can take its place.
 
 const KEPT = "[data-src], details:not([data-fold]), .scroll";
 
@@ -18,11 +18,16 @@ function keyed(within) {
 /** The top of the open tab on the screen. What stands above it differs between the results. */
 const tabTop = (root) => [...root.querySelectorAll(":scope > [data-tabs]:not([hidden])")].at(-1)?.getBoundingClientRect().top;
 
+const FIELDS = "input[data-state], select[data-state]";
+
+/** As plain data. What is typed is in the address already, so only the field that has the focus is noted. */
 export function placeIn(root) {
-  const [top, scrolled] = [tabTop(root), scrollY > 0];
-  const before = new Map(
-    keyed(root).map(([key, { offsetHeight, open, scrollTop, scrollLeft }]) => [key, { offsetHeight, open, scrollTop, scrollLeft }]),
-  );
+  const parts = keyed(root).map(([key, { offsetHeight, open, scrollTop, scrollLeft }]) => [key, { offsetHeight, open, scrollTop, scrollLeft }]);
+  return { top: scrollY > 0 ? tabTop(root) : undefined, parts, focus: [...root.querySelectorAll(FIELDS)].indexOf(document.activeElement) };
+}
+
+export function returningTo({ top, parts, focus }) {
+  const before = new Map(parts);
   return {
     /** Parts arrive later, and only when they are near the screen. Until then each keeps the height that it had. */
     lay(within) {
@@ -39,7 +44,11 @@ export function placeIn(root) {
       }
     },
     scroll(fresh) {
-      if (scrolled && top !== undefined) scrollBy({ top: tabTop(fresh) - top, behavior: "instant" });
+      if (top !== undefined) scrollBy({ top: tabTop(fresh) - top, behavior: "instant" });
+      const field = fresh.querySelectorAll(FIELDS)[focus];
+      field?.focus({ preventScroll: true });
+      // A number field has no other way to put the caret after its text.
+      if (field?.type === "number") [field.value, field.value] = ["", field.value];
     },
   };
 }

@@ -61,24 +61,35 @@ export function discard(element) {
   }
 }
 
-/** A legend entry that hides and shows its curves in every panel. */
-function legendKey({ name, group, colour, look }, element) {
+/** A legend entry that hides and shows its curves in every panel. `hidden` holds the names of those that are hidden. */
+function legendKey({ name, group, colour, look }, element, hidden) {
   const swatch = el("span", { class: `swatch ${look}` });
   swatch.style.color = colour;
-  const key = el("button", { "aria-pressed": "true" }, swatch, name);
-  key.onclick = () => {
-    const visible = key.ariaPressed !== "true";
-    key.ariaPressed = String(visible);
+  const key = el("button", {}, swatch, name);
+
+  function show() {
+    key.ariaPressed = String(!hidden.has(name));
     for (const plot of element.querySelectorAll(".plot")) {
       const traces = plot.data ?? waiting.get(plot).data;
-      for (const trace of traces) if (trace.legendgroup === group) trace.visible = visible;
+      for (const trace of traces) if (trace.legendgroup === group) trace.visible = !hidden.has(name);
       if (plot.data) Plotly.redraw(plot);
     }
+  }
+
+  key.onclick = () => {
+    if (!hidden.delete(name)) hidden.add(name);
+    show();
   };
+  show();
   return key;
 }
 
+const hiddenIn = new WeakMap();
+
+/** `onDownload` is given the names of the curves that are hidden. They stay so when the figure is drawn anew. */
 export function drawFigure(element, { title, caption, reading, legend, plots, columns }, onDownload) {
+  const hidden = new Set(legend.map(({ name }) => name)).intersection(hiddenIn.get(element) ?? new Set());
+  hiddenIn.set(element, hidden);
   const panels = plots.map((panel) => {
     const label = [title, panel.title].filter(Boolean).join(": ");
     const plot = el("div", { class: "plot", role: "group", "aria-label": label });
@@ -90,10 +101,12 @@ export function drawFigure(element, { title, caption, reading, legend, plots, co
   });
   const grid = el("div", { class: plots.length > 1 ? "panels several" : "panels" }, panels);
   grid.classList.toggle("crossed", Boolean(columns));
-  const download = onDownload && el("button", { class: "small", "aria-label": `Download figure: ${title}`, onclick: onDownload }, "Download");
+  const download = onDownload && el("button", { class: "small", "aria-label": `Download figure: ${title}`, onclick: () => onDownload([...hidden]) }, "Download");
+  const keys = el("div", { class: "legend-keys" });
   element.replaceChildren(
-    el("div", { class: "legend-keys" }, legend.map((entry) => legendKey(entry, element))),
+    keys,
     grid,
     el("figcaption", {}, el("span", {}, reading && el("span", { class: "reading" }, `${reading} `), caption), download),
   );
+  keys.append(...legend.map((entry) => legendKey(entry, element, hidden)));
 }

@@ -115,7 +115,7 @@ export function startView(root, source) {
       if (part.error.status === 422) box.classList.remove("error");
       element.replaceChildren(box);
     } else if (part.plots) {
-      drawFigure(element, part, source.print && (() => source.print(address, query, element)));
+      drawFigure(element, part, source.print && ((hidden) => source.print(address, [...query, ...hidden.map((name) => ["hide", name])], element)));
     } else {
       element.innerHTML = part.html;
       adopt(element);

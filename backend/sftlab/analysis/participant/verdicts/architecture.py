@@ -89,16 +89,19 @@ def _judged(verdict: ProcessVerdict, found: Comparison, observed: Observed) -> N
 
 
 def compared(
-    observed: Observed, rule: NamingRule, prior_scale: float = 1
+    observed: Observed, rule: NamingRule, prior_scale: float = 1, near: ProcessVerdict | None = None
 ) -> tuple[ProcessVerdict | None, Comparison | None]:
-    """The verdict and its fitted models. Both need the four double-target cells. Nothing here is random."""
+    """The verdict and its fitted models. Both need the four double-target cells. Nothing here is random.
+
+    The models start from those of a `near` verdict, which is on the same trials under other priors.
+    """
     if not set(SIC_CELLS) <= set(observed.to_fit) or observed.at_chance:
         return None, None
     orderings = influence.orderings(observed, rule)
     verdict = ProcessVerdict(selective_influence=influence.overall(orderings), orderings=orderings)
-    if not (found := Comparison.of(observed, "flexible", rule, prior_scale)):
+    if not (found := Comparison.of(observed, "flexible", rule, prior_scale, near._modes if near else ())):
         return verdict.model_copy(update={"fits": False, "objections": [Plain(kind="no_variation")]}), None
-    verdict.models = found.records(per_second=1, seed=0)
+    verdict.models, verdict._modes = found.records(per_second=1, seed=0), list(found.modes)
     if verdict.selective_influence != "violated":
         _judged(verdict, found, observed)
     return verdict, found
@@ -113,6 +116,24 @@ def judge_architecture(observed: Observed, rule: NamingRule, prior_scale: float 
         ]
         verdict.predictions = [found.prediction(place, observed) for place in drawn]
     return verdict
+
+
+def under_family(
+    observed: Observed, named: Candidate, accumulator: Accumulator, rule: NamingRule
+) -> list[Candidate]:
+    """What another family of channels leaves open. One that does not fit the data says nothing against
+    `named`.
+
+    The full search is made only if a quick one does not name the same architecture.
+    """
+    leaves = [named]
+    for quickly in (True, False):
+        found = Comparison.of(observed, accumulator, rule, quickly=quickly)
+        if not found or not found.absolute_fit(found.leading)[-1]:
+            return [named]
+        if (leaves := compatible(found.weights, rule.named, rule.kept)) == [named]:
+            break
+    return leaves
 
 
 def with_family(

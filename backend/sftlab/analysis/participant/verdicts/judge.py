@@ -8,7 +8,7 @@ from sftlab.analysis.participant.verdicts import bounds
 from sftlab.analysis.participant.verdicts.capacity import judge_capacity
 from sftlab.analysis.participant.verdicts.contrast import with_contrasts
 from sftlab.analysis.records.architecture import ProcessVerdict
-from sftlab.analysis.records.findings import CapacityFinding, Finding, Refit, nearest_to_unlimited
+from sftlab.analysis.records.findings import CapacityFinding, Finding, nearest_to_unlimited
 from sftlab.analysis.remarks import (
     AboutCells,
     Confounded,
@@ -58,17 +58,22 @@ def _omissions(observed: Observed) -> Iterator[Remark]:
 
 def _cautions(observed: Observed) -> Iterator[Remark]:
     topics: dict[Topic, list[str]] = {"architecture": ["sic"], "capacity": observed.capacities or ["c_or"]}
-    for topic, functions in topics.items():
-        used = {
+    used = {
+        topic: {
             c for term in observed.terms if term.function in functions for pool in term.pools for c in pool
         }
-        samples = {label(cell): observed.cells[cell] for cell in sorted(used, reverse=True)}
-        if low := {name: s.accuracy for name, s in samples.items() if s.accuracy < LOW_ACCURACY}:
-            yield LowAccuracy(topic=topic, accuracy=low)
-        if few := [name for name, s in samples.items() if s.correct.sum() < FEW_TRIALS]:
-            yield FewTrials(topic=topic, cells=few, least=FEW_TRIALS)
-        blocks = observed.practice.blocks if observed.practice else []
-        if len(apart := [own for block in blocks if (own := [label(c) for c in block if c in used])]) > 1:
+        for topic, functions in topics.items()
+    }
+    samples = {
+        label(cell): observed.cells[cell] for cell in sorted(set().union(*used.values()), reverse=True)
+    }
+    if low := {name: s.accuracy for name, s in samples.items() if s.accuracy < LOW_ACCURACY}:
+        yield LowAccuracy(accuracy=low)
+    if few := [name for name, s in samples.items() if s.correct.sum() < FEW_TRIALS]:
+        yield FewTrials(cells=few, least=FEW_TRIALS)
+    blocks = observed.practice.blocks if observed.practice else []
+    for topic, cells in used.items():
+        if len(apart := [own for block in blocks if (own := [label(c) for c in block if c in cells])]) > 1:
             yield Confounded(topic=topic, blocks=apart)
     if observed.errors == "censor" and observed.tasks != ["choice"] and not observed.is_errorless:
         yield Plain(kind="errors_censored")
@@ -130,22 +135,3 @@ def judge(
         if found.open_tasks:
             found.omissions.insert(0, WhichTask(tasks=found.open_tasks))
     return found
-
-
-def _verdicts(finding: Finding) -> dict[str, object]:
-    architecture = finding.architecture
-    return {
-        "selective_influence": architecture and architecture.selective_influence,
-        "best": architecture and architecture.best,
-        "compatible": sorted(architecture.compatible) if architecture else [],
-        "capacity": finding.capacity and finding.capacity.verdict,
-    }
-
-
-def refit(original: Finding, other: Finding, prior_scale: float, converged: bool) -> Refit:
-    """How the verdicts stand under other priors."""
-    verdicts = _verdicts(other)
-    moved = verdicts != _verdicts(original)
-    return Refit.model_validate(
-        verdicts | {"prior_scale": prior_scale, "converged": converged, "moved": moved}
-    )

@@ -15,6 +15,7 @@ from sftlab.core.simulation.systems import System
 from sftlab.core.tasks import Task
 
 SESSIONS = 8
+TASKS: tuple[Task, ...] = ("detection", "choice", "exhaustive", "conjunction")
 
 
 def _quantile(process: Process, share: Array) -> Array:

@@ -32,3 +32,14 @@ def test_the_import_page_links_each_part_to_its_paragraph(page, tmp_path):
     with page.context.expect_page() as opened:
         wizard.step(page, "timing").get_by_role("link").first.click()
     expect(opened.value.get_by_role("heading", name="The task", exact=True)).to_be_in_viewport()
+
+
+def test_a_search_leads_to_the_section(guest):
+    guest.goto("/manual")
+    guest.get_by_role("searchbox").fill('"False alarm" (')
+    guest.keyboard.press("Enter")
+    guest.get_by_role("article").get_by_role("link").first.click()
+    expect(guest.get_by_role("heading", name="False alarms")).to_be_in_viewport()
+    for query in ("zebra <b>", "*"):
+        guest.goto(f"/manual/search?q={query}")
+        expect(guest.get_by_text("No section has all of those words")).to_be_visible()

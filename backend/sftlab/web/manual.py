@@ -119,6 +119,20 @@ def page(name: str, base: str) -> Page:
 
 
 @cache
+def passages(name: str) -> list[tuple[Heading, str]]:
+    """The plain text under each heading of a page."""
+    tokens = _parsed(name)
+    headings = iter(list(_anchored(tokens)))
+    found: list[tuple[Heading, list[str]]] = []
+    for before, token in pairwise([Token("", "", 0), *tokens]):
+        if before.type == "heading_open":
+            found.append((next(headings), []))
+        elif token.type in ("inline", "fence"):
+            found[-1][1].append(" ".join(each.content for each in token.children or [token]))
+    return [(heading, " ".join(texts)) for heading, texts in found]
+
+
+@cache
 def contents() -> dict[str, dict[str, str]]:
     """The pages that the index lists under each of its headings, with the titles that it gives them."""
     parts: dict[str, dict[str, str]] = {}

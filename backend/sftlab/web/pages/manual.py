@@ -4,6 +4,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
 from sftlab.web import manual
+from sftlab.web.manual_search import search
 from sftlab.web.access import Visitor
 from sftlab.web.templating import manual_address, render
 
@@ -13,6 +14,11 @@ router = APIRouter(prefix="/manual")
 @router.get("")
 def manual_index(request: Request, visitor: Visitor) -> Response:
     return manual_page(request, visitor, manual.INDEX)
+
+
+@router.get("/search")
+def manual_search(request: Request, visitor: Visitor, q: str = "") -> Response:
+    return render(request, "manual/search.html", query=q, hits=search(q), contents=manual.contents())
 
 
 @router.get("/figures/{name}")

@@ -30,6 +30,7 @@ PARTS = (
     "guesses",
     "drift",
     "limits",
+    "choices",
     "accuracy",
     "labs",
     "dots",

@@ -63,7 +63,9 @@ def measure(task: Task, family: str, trials: int, case: Case, count: int, seed: 
 
 def section(scale: float, seed: int) -> str:
     count, rows = round(32 * scale), []
-    for (i, (name, case)), (j, task), trials in product(enumerate(CASES.items()), enumerate(people.TASKS), TRIALS):
+    for (i, (name, case)), (j, task), trials in product(
+        enumerate(CASES.items()), enumerate(people.TASKS), TRIALS
+    ):
         if case.capacity != 1 and trials < max(TRIALS):
             continue
         found = pd.concat(

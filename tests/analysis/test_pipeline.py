@@ -66,10 +66,8 @@ def test_a_lone_participant_does_not_take_the_shape_of_the_group():
 def test_refits_change_the_prior_and_say_whether_a_verdict_moved():
     result = analyze(read(simulate("study2_parallel_and", trials=500), unit="s"), Options(sensitivity=True))
     refits = result.findings.participants[0].refits
-    assert [(each.prior_scale, each.best, each.moved) for each in refits] == [
-        (0.5, "parallel_and", False),
-        (2, "parallel_and", False),
-    ]
+    assert [each.choice for each in refits[:2]] == ["narrower_priors", "wider_priors"]
+    assert not any("architecture" in each.changes for each in refits)
 
 
 def test_each_refit_has_priors_of_its_own_width(monkeypatch):
@@ -82,7 +80,7 @@ def test_each_refit_has_priors_of_its_own_width(monkeypatch):
 
     monkeypatch.setattr(model, "fit", fit)
     analyze(read(simulate("study1_model1", trials=50), unit="s"), Options(sensitivity=True, prior_scale=3))
-    assert widths == [3, 1.5, 6]
+    assert widths[:4] == [3, 1.5, 6, 3]
 
 
 def test_a_fit_that_did_not_converge_gives_no_verdict_and_every_interface_says_so(monkeypatch, tmp_path):

@@ -97,6 +97,19 @@ def test_the_result_appears_behind_notes_that_are_being_typed(page, fit, view):
     expect(page.get_by_text("The signatures")).to_be_visible()
 
 
+def test_the_result_waits_for_a_pause_in_typing(page, running, fit, results):
+    path, finish = fit
+    queue.store_provisional(*running, results[1])
+    page.goto(f"{path}?tab=participant")
+    press(page, "Bands and times")
+    page.get_by_label("To (s)").press_sequentially("0.")
+    finish()
+    page.keyboard.type("87654321", delay=300)
+    expect(page.locator("#provisional")).to_have_count(0)
+    page.keyboard.type("9")
+    expect(page.get_by_label("To (s)")).to_have_value("0.876543219")
+
+
 def test_stan_replaces_the_provisional_result_where_the_reader_is(page, running, fit, results):
     path, finish = fit
     page.goto(path)
@@ -139,7 +152,7 @@ def test_when_stan_fails_one_click_finishes_with_the_direct_sampler(page, lab, r
     lab.work()
     expect(page.locator("#provisional")).to_have_count(0)
     page.get_by_role("link", name="Write-up").click()
-    expect(page.locator(".manuscript")).to_contain_text("importance sampling")
+    expect(page.locator(".manuscript").last).to_contain_text("importance sampling")
 
 
 def test_a_new_link_outlasts_the_fit_and_every_action_on_the_page(page, fit):

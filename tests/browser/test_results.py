@@ -71,6 +71,7 @@ def test_from_raw_files_to_a_link_a_figure_a_table_and_the_text(page, guest, tmp
     page.get_by_role("button", name="Run the analysis").click()
     expect(page.locator("#result .js-plotly-plot").first).to_be_visible(timeout=300_000)
 
+    page.get_by_text("Each participant's verdicts").click()
     page.get_by_role("link", name="P2_coactive", exact=True).click()
     page.get_by_role("button", name="Bands and times").click()
     expect(page.locator(".sic figcaption")).to_contain_text("95% simultaneous")
@@ -101,11 +102,11 @@ def test_from_raw_files_to_a_link_a_figure_a_table_and_the_text(page, guest, tmp
         guest.get_by_role("link", name="LaTeX").click()
     assert r"P2\_coactive" in download.value.path().read_text()
     tab(guest, "Write-up")
-    expect(guest.locator(".manuscript")).to_contain_text("We analysed 1,600 trials from 2 participants")
+    expect(guest.locator(".manuscript").last).to_contain_text("We analysed 1,600 trials from 2 participants")
 
 
 def test_sorting_the_table_sorts_the_small_plots(page, address):
-    page.goto(address)
+    page.goto(f"{address}?open=people")
     section = page.locator("[data-linked]").last
     people = [found for found in bayesian().findings.participants if found.condition == OR]
     expected = [found.subject for found in sorted(people, key=lambda found: found.architecture.mic.median)]

@@ -21,8 +21,8 @@ def address(server):
 
 def test_the_overview_opens_on_the_race_model_and_shows_one_condition_at_a_time(page, address):
     page.set_viewport_size(PHONE)
-    page.goto(address)
-    expect(page.locator(".statement h3").first).to_have_text("The race model")
+    page.goto(f"{address}?open=people")
+    expect(page.locator(".statement h3").first).to_have_text("Miller's bound")
     expect(page.get_by_text("no SIC or architecture")).to_have_count(0)
     expect(page.locator("[data-linked]:visible")).to_have_count(1)
     page.get_by_role("combobox", name="Condition").last.select_option(label="medium")
@@ -40,7 +40,7 @@ def test_the_overview_opens_on_the_race_model_and_shows_one_condition_at_a_time(
 
 
 def test_the_participant_table_is_shown_removed_and_added(page, address, tmp_path):
-    page.goto(address)
+    page.goto(f"{address}?open=people")
     dialog, opens = page.get_by_role("dialog"), page.get_by_role("button", name="Participant table")
     opens.click()
     expect(dialog).to_contain_text("Factors: Age.")

@@ -38,9 +38,9 @@ def test_it_gives_the_verdicts_of_the_whole_analysis(client, model, method):
     preview = client.post(f"{path}/verdicts").json()
     whole = pipeline.analyze(sftlab.read(TRIALS), Options(model=model, sampler="direct", seed=3))
     assert len(answers(preview)) >= 6 and answers(preview) == {
-        (key.subject, question): str(label)
+        (key.subject, labels.TITLES[question]): str(label)
         for key, own in labels.verdicts(whole).items()
-        for question, label in zip(labels.QUESTIONS, own, strict=True)
+        for question, label in own._asdict().items()
         if label
     }
     assert (preview["method"], preview["fits"], preview["previous_trials"]) == (method, 2, None)

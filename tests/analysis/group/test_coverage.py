@@ -60,7 +60,8 @@ def test_a_column_that_cannot_be_tested_loses_nobody_and_is_not_called_no_effect
     )
     assert of_mean_rt(analysis)["participants"].to_dict() == {"Group": 8}
     said = effects.statement(analysis.result)
-    assert said.answer == "Mean RT depends on Group. Kind could not be tested."
+    assert said.answer.startswith("Mean RT was higher for patient than for control")
+    assert said.answer.endswith("Kind could not be tested.")
     assert "effect of Group on" in said.evidence
 
 

@@ -133,7 +133,7 @@ def test_participants_are_in_natural_order():
     ("design", "cause"),
     [
         ('{"rt": "RT",\n}', "not valid JSON"),
-        ({"version": 3}, "version 3"),
+        ({"version": 4}, "version 4"),
         ({"cleaning": {"min_rt": 100}}, "cleaning.min_rt is not a setting"),
         (
             {"cleaning": {"filters": [{"where": [{"column": "RT", "operator": "<", "values": ["x"]}]}]}},

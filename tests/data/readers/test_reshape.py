@@ -7,6 +7,7 @@ import pytest
 
 from sftlab.data.design import Layout
 from sftlab.data.load import Upload, read
+from sftlab.data.mapping.modalities import targets_in
 from sftlab.data.readers.gather import gather
 from sftlab.data.shapes import recognised
 from sftlab.data.wizard.guess import guess
@@ -103,3 +104,7 @@ def test_a_log_that_is_sorted_by_kind_is_refused():
 def test_without_a_design_the_layout_is_spelt_out(name, key):
     with pytest.raises(InputError, match=key):
         read(case_file(name))
+
+
+def test_three_numbers_are_not_the_names_of_cells():
+    assert targets_in(["0.0", "0.1", "0.9"]) == []

@@ -40,7 +40,7 @@ def test_every_figure_on_offer_can_be_drawn(kind):
         name: View(subject=found.subject, condition=found.condition) for part in own.values() for name in part
     }
     views |= dict.fromkeys(figures.of_group(result, found.condition), View(condition=found.condition))
-    assert {"capacity", "survivor", "or_bounds"} <= set(views)
+    assert {"capacity", "survivor", f"{found.rule or 'or'}_bounds"} <= set(views)
     for name, view in views.items():
         figure = figures.build(result, name, view)
         assert all(np.isfinite(panel.series[-1].y).any() for panel in figure.panels), name
@@ -106,7 +106,9 @@ def test_names_stay_text_in_plotly_and_in_print():
     assert "<" not in json.dumps(interactive.draw(figure))
     texts = set(ElementTree.fromstring(drawing.draw(figure, "svg", Paper())).itertext())
     assert set(NAMES) <= texts
-    assert "_H" in ElementTree.fromstring(drawing.draw(built("survivor", **ONE), "svg", Paper())).itertext()
+    named = sftlab.analyze(sftlab.simulate(trials=20), model="none", channel_names=["_a", "$b$"]).result
+    drawn = drawing.draw(figures.build(named, "survivor", View()), "svg", Paper())
+    assert "high _a + high $b$" in ElementTree.fromstring(drawn).itertext()
 
 
 @pytest.mark.parametrize(("width", "millimetres"), [("single", 85), ("double", 180)])

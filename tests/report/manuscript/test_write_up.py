@@ -20,10 +20,10 @@ from tests.support import ROOT, program, shared
 
 NUMBER = re.compile(r"(?:[<>] )?−?(?<![\w.])\d*\.?\d+(?:,\d{3})*")
 NO_RESULT = re.compile(
-    r"95%|MIC > 0|(below|above|from|resilience of|Channel|Table|for|by) [\d,]+\b(?!\.\d)( of "
-    r"\d+)?|all \d+|All \d+"
-    r"|\d+ participants?|α = [.\d]+"
+    r"95%|MIC > 0|\b[\d,]+ of (\d+|them)|[Aa]ll \d+|\d+ participants?|α = [.\d]+|(?<=[a-z]) \(\d+\)(?=[,.]| and)"
+    r"|(below|above|from|under|resilience of|[Cc]hannel|Table|Figure|for|by) [\d,]+\b(?!\.\d| ms)( of \d+)?"
 )
+"""Thresholds, labels, and counts of a table's rows."""
 LABS = ("colour-shape", "change-detection", "audiovisual", "gestalt-dots", "visual-vestibular")
 AGES = "labs/audiovisual-ages"
 STUDIES = {
@@ -67,7 +67,7 @@ def assert_numbers_are_their_tables(result):
     )
     for text in manuscript.sections["Results"]:
         if isinstance(text, Heading) or text.startswith("Table "):
-            cited = [built[int(number) - 1] for number in re.findall(r"Table (\d+)", text)]
+            cited = [built[int(number) - 1] for number in re.findall(r"Table S(\d+)", text)]
             continue
         person = next(
             (key for key in dataset.groups if text.startswith(f"Participant {key[0]}, condition {key[1]}.")),
@@ -79,6 +79,13 @@ def assert_numbers_are_their_tables(result):
         assert written - set(NUMBER.findall(" | ".join(cell for row in rows for cell in row))) == set(), text
         checked += len(written)
     assert checked >= 4
+    short = write_up.paper(result)
+    rows = (row for each in (short, manuscript) for table in each.tables.values() for row in table.rows())
+    tabulated = set(NUMBER.findall(" | ".join(cell for row in rows for cell in row)))
+    for text in short.sections["Results"]:
+        assert {each.lstrip("−") for each in numbers(text, names)} <= {
+            each.lstrip("−") for each in tabulated
+        }, text
 
 
 @pytest.mark.parametrize(
@@ -91,7 +98,12 @@ def test_each_number_in_the_results_is_in_its_own_table(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_same_for_each_demo_and_lab_set(name):
-    assert_numbers_are_their_tables(sftlab.analyze(STUDIES[name](), sampler="direct").result)
+    result = sftlab.analyze(STUDIES[name](), sampler="direct").result
+    assert_numbers_are_their_tables(result)
+    short = write_up.paper(result)
+    text = " ".join(each for section in short.sections.values() for each in section)
+    assert len(text.split()) <= 1400 and len(short.tables) <= 3 and len(short.figures) <= 4
+    assert not re.search(r"\b([HL]{2}|_[HL]|[HL]_)\b|log odds|\d s\b", text)
 
 
 def test_a_violation_of_the_race_model_reaches_the_text():
@@ -135,8 +147,8 @@ def test_a_groups_sentences_give_the_numbers_of_their_own_rows():
             for name in ("population", "classical_group")
         )
         for measure, words in (("Average C", "average C = {}"), ("MIC (ms)", "Population MIC = {} ms")):
-            *_, mean, interval, new = population[measure]
-            assert f"{words.format(mean)}, 95% CrI {interval}; a new participant's would lie in {new}" in own
+            *_, mean, interval, _ = population[measure]
+            assert f"{words.format(mean)}, 95% CrI {interval}" in own
         for test, words in (("MIC", "MIC was {} ms"), (f"{condition} capacity z", "capacity z was {}")):
             _, _, _, mean, t, df, p, *_ = tests[test]
             assert f"{words.format(mean)}, t({df}) = {t}, p {p if p[0] in '<>' else '= ' + p}." in own
@@ -153,12 +165,10 @@ def test_a_participants_sentences_give_the_numbers_of_their_own_rows():
         )
         view = TableView(subject=found.subject, condition=found.condition)
         mic, interval = (each.written[0] for each in tables.build(result, "architecture", view).columns[3:5])
-        *_, capacity, limits, r, r_limits, _ = tables.build(result, "capacity", view).rows()[0]
+        *_, capacity, limits, _, _, _ = tables.build(result, "capacity", view).rows()[0]
         assert f"MIC = {mic} ms, 95% CrI {interval}" in own
         assert f"C = {capacity}, 95% CrI {limits}" in own
         if found.capacity:
-            wide = found.capacity.correlation.upper - found.capacity.correlation.lower > 1
-            assert (f"correlation of {r}, 95% CrI {r_limits}" in own) != wide
             assert float(capacity) == pytest.approx(found.capacity.summary.median, abs=0.005)
 
 
@@ -172,7 +182,8 @@ def test_the_method_says_what_was_really_run():
     assert "Stan" not in none
     assert "removed none" in none
     assert all(
-        words in original for words in ("10 quantile bins", "WAIC", "0.5 and 2 times", "No stopping rule")
+        words in original
+        for words in ("10 quantile bins", "WAIC", "priors 0.5 times as wide", "No stopping rule")
     )
     assert "SIC" not in original
 

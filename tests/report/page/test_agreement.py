@@ -76,7 +76,9 @@ def test_without_a_model_participants_csv_has_the_pages_verdicts():
     shown = ResultPage(analysis.result).verdicts
     for row in analysis.participants.itertuples():
         own = shown[row.subject, row.condition]
-        assert set(filter(None, row.compatible.split("|"))) == own.architecture.architectures
+        assert set(filter(None, row.compatible.split("|"))) == set(
+            analysis.result.answers[row.subject, row.condition]["architecture"].among
+        )
         assert (w.INFLUENCE[row.selective_influence], row.source) == (own.influence.word, "classical")
         assert ("withheld" if pd.isna(row.capacity) else row.capacity) == own.capacity.word
     assert analysis.participants["architecture"].notna().any()
@@ -105,4 +107,7 @@ def test_a_thin_cell_is_not_called_absent():
     frame = sftlab.simulate(trials=30).query("Channel1 != 1 or Channel2 != 1")
     frame = frame.drop(frame.query("Channel1 == 1 and Channel2 == 2").index[3:])
     notes = sftlab.analyze(frame, unit="s", model="none").participants["notes"][0]
-    assert "lack LL and have too few correct responses in LH." in notes
+    assert (
+        "lack low channel 1 + low channel 2 and have too few correct responses in low channel 1 + high"
+        in notes
+    )

@@ -25,7 +25,8 @@ def targets_in(names: Sequence[str]) -> list[list[str]]:
     Empty unless the names are those three, with or without that of catch trials.
     """
     shown = [name for name in names if not re.fullmatch(_NEITHER, _word(name))]
-    for first, second, both in permutations(shown) if len(shown) == 3 else ():
+    are_words = len(shown) == 3 and all(_word(name)[:1].isalpha() for name in shown)
+    for first, second, both in permutations(shown) if are_words else ():
         if _joins(*map(_word, (both, first, second))):
             return [[first, both], [second, both]]
     return []

@@ -69,6 +69,9 @@ def read_responses(ledger: Ledger, design: Design, groups: Groups, onsets: Onset
         for kind in ("correct", "error", "timeout", "remove", None)
     )
     ledger.remove(unwanted, "accuracy code marked for removal")
+    if design.layout.events and not accuracy.columns:
+        # With nothing to say which answer it was, a response where there is no target is a false alarm.
+        correct = correct & ~(groups.catch & (rt > 0))
     # In a detection task, to let a catch trial run out is the right thing to do.
     right = correct | (timeout & groups.detection)
     for test in timeouts.codes:
@@ -98,9 +101,6 @@ def read_responses(ledger: Ledger, design: Design, groups: Groups, onsets: Onset
         "accuracy.values",
     )
     missed = wrong if accuracy.columns and not design.layout.events else groups.detection
-    if design.layout.events and not accuracy.columns:
-        # With nothing to say which answer it was, a response where there is no target is a false alarm.
-        correct = correct & ~groups.catch
     declared = timeout & ~held
     timeout = timeout | held | settle_missing(ledger, design, no_rt, missed, groups)
     if deadline:

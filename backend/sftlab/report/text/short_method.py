@@ -27,6 +27,8 @@ def _data(result: Result) -> Iterator[str]:
         f"We analysed {w.counted(used, 'trial')} from "
         f"{w.counted(len(dataset.subjects), 'participant')}{removed}."
     )
+    if dataset.participant_table:
+        yield from dataset.participant_table.notes(dataset.subjects, named=False)
     alike: dict[Task | None, list[str]] = {}
     for name in every:
         alike.setdefault(dataset.task(name), []).append(name)

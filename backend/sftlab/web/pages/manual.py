@@ -4,8 +4,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
 from sftlab.web import manual
-from sftlab.web.manual_search import search
 from sftlab.web.access import Visitor
+from sftlab.web.manual_search import search
 from sftlab.web.templating import manual_address, render
 
 router = APIRouter(prefix="/manual")

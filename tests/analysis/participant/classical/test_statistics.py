@@ -59,7 +59,7 @@ def test_matched_but_unequal_shares_need_no_weights():
 
 def test_an_incomplete_grid_is_named():
     rows = by_statistic(result_of(frame({"P": RACE}, lambda cell: 3 if cell == (1, 1) else 50)))
-    assert "Pooled over HH, LH only" in rows.note["cz_or"]
+    assert "high channel 2 and low channel 1 + high channel 2 only" in rows.note["cz_or"]
 
 
 def test_a_participant_without_a_cell_stays_in_the_tables_with_the_reason():
@@ -67,7 +67,7 @@ def test_a_participant_without_a_cell_stays_in_the_tables_with_the_reason():
     result = result_of(trials[~((trials.Subject == "P") & (trials.Channel1 == 1) & (trials.Channel2 == 1))])
     row = by_statistic(result).loc["d_plus"]
     assert np.isnan(row.value)
-    assert "LL" in row.note
+    assert "low channel 1 + low channel 2" in row.note
     group = tables_of(result)["classical_group"].set_index("statistic").loc["mic"]
     assert group.participants == 2
     assert "Without P" in group.note

@@ -2,19 +2,12 @@ import numpy as np
 import pytest
 
 from sftlab.analysis.participant.verdicts.capacity import _departures
-from sftlab.analysis.participant.verdicts.judge import refit
 from sftlab.core.cells import HH, LL, Sample
 from sftlab.core.simulation.effects import with_capacity_times
 from sftlab.core.simulation.processes import Normal, Powered
 from sftlab.core.simulation.systems import SYSTEMS, System
 from sftlab.report.text.remarks import said
 from tests.analysis.simulated import finding, judged
-
-
-def test_a_refit_says_when_a_verdict_moves():
-    systems = (with_capacity_times(SYSTEMS["parallel_or"], factor) for factor in (0.5, 1))
-    limited, unlimited = (judged(system, 2000, rule="or") for system in systems)
-    assert [refit(limited, other, 2, True).moved for other in (limited, unlimited)] == [False, True]
 
 
 @pytest.mark.parametrize("architecture", ["parallel_or", "parallel_and"])

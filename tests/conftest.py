@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+# The workers share the cores, on which a library's own threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 pytest_plugins = ["tests.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)

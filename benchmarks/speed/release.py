@@ -1,8 +1,9 @@
-"""This checkout's times as ratios to release 1.0.0's: `python -m benchmarks.speed.release [ROUNDS]`.
+"""This checkout's times as ratios to release 1.1.0's: `python -m benchmarks.speed.release [ROUNDS]`.
 
 The two take turns, so that both meet the same machine. It needs the git history, and dots in ../shared/data.
 """
 
+import json
 import shlex
 import shutil
 import subprocess
@@ -19,7 +20,9 @@ from benchmarks.speed import inputs, interfaces
 from benchmarks.speed.meter import seconds
 from tests import harness
 
-RELEASE = "955e250"
+RELEASE = "41fcb49"
+TASKS = {"tasks": {"OR": "detection", "AND": "conjunction"}}
+_VERDICT = "[data-architectures], .provisional .answer, #result .answer"
 
 
 def _released(folder: Path) -> str:
@@ -40,42 +43,47 @@ def _command(file: Path, *options: str) -> float:
         return time.perf_counter() - started
 
 
-def _first_plot(file: Path) -> float:
+def _first_verdict(file: Path, design: Path) -> float:
     with interfaces.ready_server() as server, interfaces.signed_in(server) as page:
         page.goto("/import")
         started = time.perf_counter()
         interfaces.upload(file, page)
-        interfaces.run_to_first_plot(page)
+        with page.expect_response(lambda response: response.request.method == "PATCH"):
+            page.set_input_files("#design-file", design)
+        interfaces.until_shown(page, "#wizard[aria-busy=false]")
+        page.get_by_role("button", name="Run the analysis").click()
+        interfaces.until_shown(page, _VERDICT)
         return time.perf_counter() - started
 
 
-def _round(dots: Path, small: Path, direct: bool) -> dict[str, float]:
-    stan = _command(dots)
-    return {
-        "`analyze --sampler direct`, with every file": _command(dots, "--sampler", "direct")
-        if direct
-        else stan,
-        "`analyze` with Stan": stan,
-        "Upload to the first Bayesian plot": _first_plot(dots),
-        "The same for one participant": _first_plot(small),
+def _round(dots: Path, design: Path) -> dict[str, float]:
+    options = {
+        "--sampler direct": ("--sampler", "direct"),
+        "--sampler stan": (),
+        "--model none": ("--model", "none"),
     }
+    found = {
+        f"`analyze {name}`": _command(dots, "--design", str(design), *own) for name, own in options.items()
+    }
+    return found | {"Upload to the first Bayesian verdict": _first_verdict(dots, design)}
 
 
 def main(rounds: int = 5) -> None:
     times: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        dots, small = (inputs.file(name, folder) for name in ("dots", "small"))
+        dots, design = inputs.file("dots", folder), folder / "design.json"
+        design.write_text(json.dumps(TASKS))
         commands = _released(folder), harness.SFTLAB
         # The first round compiles each one's models and bytecode, and is not counted.
         for counted in range(rounds + 1):
             for side, command in enumerate(commands):
                 with patch.object(harness, "SFTLAB", command):
-                    for name, value in _round(dots, small, direct=bool(side)).items():
+                    for name, value in _round(dots, design).items():
                         times[name][side].extend([value] if counted else [])
     medians = {name: list(map(median, both)) for name, both in times.items()}
     rows = ([name, seconds(old), seconds(new), f"{new / old:.2f}"] for name, (old, new) in medians.items())
-    print(table(["", "1.0.0", "Now", "Ratio"], rows))
+    print(table(["", "1.1.0", "Now", "Ratio"], rows))
 
 
 if __name__ == "__main__":

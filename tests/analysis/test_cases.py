@@ -49,6 +49,7 @@ def test_practice_is_not_limited_capacity():
     assert "rescaled" in analysis.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cleaning",
     [
@@ -126,6 +127,7 @@ def test_when_nothing_fits_every_file_says_so(tmp_path):
     assert analysis.table("architecture")["compatible"][0] == "inconclusive: none fits"
 
 
+@pytest.mark.slow
 def test_the_groups_verdicts_have_a_file(tmp_path):
     sftlab.analyze(sftlab.simulate(["serial_and"] * 3 + ["parallel_or"] * 3, trials=300)).save(tmp_path)
     groups = pd.read_csv(tmp_path / "groups.csv").set_index("condition")

@@ -62,6 +62,7 @@ def test_the_identification_z_says_when_it_applies():
     assert "identification task" in tests.set_index("statistic").loc["cz_id", "note"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["detection", "choice", "exhaustive", "conjunction", "identification", None])
 def test_someone_at_chance_gets_no_verdict(task):
     trials = frame({"guesser": system("coactive"), "seer": system("coactive")}, 80, "C")
@@ -156,6 +157,7 @@ def test_percentiles_are_those_of_the_published_algorithm():
         assert np.median(np.abs(found[3] - expected[3])) < 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "small"), [(6, False), (120, True)])
 def test_no_effect_is_told_from_too_little_data(count, small):
     table = pd.DataFrame({"Subject": [f"P{i}" for i in range(count)], "Group": ["a", "b"] * (count // 2)})

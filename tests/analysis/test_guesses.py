@@ -39,6 +39,7 @@ def test_catch_trials_that_hold_only_distractors_measure_guessing():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", guesses.CASES)
 def test_unlimited_channels_stay_so_when_people_guess(name):
     own = guesses.CASES[name]

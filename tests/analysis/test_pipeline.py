@@ -33,6 +33,7 @@ def result():
     return analyze(read(FRAME), Options())
 
 
+@pytest.mark.slow
 def test_curves_follow_the_truth(result):
     for curve in curves_of(
         result, *KEY, *CELL_FUNCTIONS, "sic", "c_or", "c_and", level=0.99, band="simultaneous"

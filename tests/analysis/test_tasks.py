@@ -23,6 +23,7 @@ def trials(task, n, count=1, capacity=1.0, levels=(0, 1)):
     return pd.concat(person.frame(cells, n, rng).assign(Subject=i, Condition="task") for i in range(count))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", people.TASKS)
 @pytest.mark.parametrize(("capacity", "verdict"), [(1, "unlimited"), (0.7, "limited")])
 def test_posterior_and_classical_curves_find_the_true_capacity(task, capacity, verdict):
@@ -35,6 +36,7 @@ def test_posterior_and_classical_curves_find_the_true_capacity(task, capacity, v
     assert capacity != 1 or not analysis.table("bounds")["violated"].any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("practice", [False, True])
 @pytest.mark.parametrize("task", people.TASKS)
 def test_the_z_of_unlimited_capacity_is_centred_on_zero(task, practice):
@@ -47,6 +49,7 @@ def test_the_z_of_unlimited_capacity_is_centred_on_zero(task, practice):
     assert 0.7 < z.std() < 1.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", people.TASKS)
 def test_observed_survivors_lie_on_the_bands(task):
     result = sftlab.analyze(trials(task, 500), task=task, unit="s").result

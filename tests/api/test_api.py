@@ -85,6 +85,7 @@ def test_a_mistake_is_named(call, cause):
         call()
 
 
+@pytest.mark.slow
 def test_a_plan_says_what_its_table_says():
     plan = sftlab.plan("parallel_and", trials=[400], effect1=200, effect2=200, simulations=20)
     (row,) = plan.table.itertuples()
@@ -94,6 +95,7 @@ def test_a_plan_says_what_its_table_says():
     assert len(plan.figure("expected").data) == 2
 
 
+@pytest.mark.slow
 def test_export_writes_one_thing_or_the_usual_set(folder, tmp_path, capsys):
     def export(name, *options):
         assert main(["export", str(folder), "--out", str(tmp_path / name), *options]) == 0
@@ -118,6 +120,7 @@ def test_export_writes_one_thing_or_the_usual_set(folder, tmp_path, capsys):
     assert "--table fpca_c_or " in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_one_command_reruns_a_bundle(folder, tmp_path, capsys):
     assert main(["rerun", str(folder / "bundle.zip"), "--out", str(tmp_path)]) == 0
     assert "Every verdict is the same." in capsys.readouterr().out

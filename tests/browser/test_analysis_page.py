@@ -45,7 +45,7 @@ def results():
     early = []
     dataset = sftlab.read(Upload(FILE, TRIALS.to_csv(index=False).encode()))
     final = pipeline.analyze(dataset, Options(), early=early.append, provisional=early.append)
-    return [bundle.dumps(each) for each in (*early, final)]
+    return [bundle.dumps(each) for each in (early[0], early[2], final, early[1])]
 
 
 @pytest.fixture
@@ -114,6 +114,9 @@ def test_stan_replaces_the_provisional_result_where_the_reader_is(page, running,
     path, finish = fit
     page.goto(path)
     expect(page.get_by_text("The classical tests")).to_be_visible()
+    queue.store_early(*running, results[3])
+    queue.heartbeat(*running, "Sampling", 0.2, 600)
+    expect(page.locator("[data-architectures] dd")).to_contain_text(["parallel OR"] * 2)
     queue.store_provisional(*running, results[1])
     expect(page.get_by_text("This result is provisional.")).to_be_visible()
     page.get_by_role("link", name="Write-up").click()

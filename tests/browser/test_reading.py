@@ -57,10 +57,10 @@ def download(page, button, ending):
     [
         ({"design": {"cleaning": {"max_rt_ms": 911}}}, "911"),
         ({"design": {"cleaning": {"max_sd": 2.75}}}, "2.75"),
-        ({"design": {"timeouts": {"deadline_ms": 933}}}, "933"),
+        ({"design": {"cleaning": {"timeouts": {"deadline_ms": 933}}}}, "933"),
         ({"sessions": "pool"}, "pool"),
-        ({"design": {"session": {"value": "all in one"}}}, "all in one"),
-        ({"participant_table": TRIALS[["Subject"]].drop_duplicates().assign(Hand=["left", "right"])}, "Hand"),
+        ({"design": {"session": {"columns": ["Correct"]}}}, "Correct"),
+        ({"participant_table": TRIALS[["Subject"]].drop_duplicates().assign(Age=[21.5, 34])}, "Age"),
     ],
 )
 def test_compare_lists_what_was_done_differently(page, server, changes, listed):
@@ -97,7 +97,7 @@ def test_the_reports_range_of_times_leaves_mean_rt_alone(browser, tmp_path):
 
 
 def test_hidden_curves_stay_hidden(page, address):
-    page.goto(f"{address}?tab=overlay&shown=survivor&subject==1%2B1")
+    page.goto(f"{address}?tab=overlay&shown=survivor&overlay=false&subject==1%2B1")
     key = page.locator(".tall .legend-keys button").first
     name, other = key.inner_text(), page.locator(".tall .legend-keys button").nth(1).inner_text()
     key.click()
@@ -128,7 +128,8 @@ def test_a_curve_shares_its_panel_with_its_bounds(page, address):
     page.goto(f"{address}?tab=overlay&shown=or_bounds&condition=OR&subject==1%2B1")
     settle(page)
     expect(page.locator(".tall .plot")).to_have_count(1)
-    assert page.locator(".tall .legend-keys button").count() >= 3
+    dashes = page.locator(".tall .plot").evaluate("plot => plot.data.map((each) => each.line?.dash)")
+    assert len(set(dashes) - {None}) >= 3
 
 
 def test_each_groups_race_fills_its_own_axis(page, server):

@@ -26,7 +26,8 @@ def settle(page):
     page.evaluate("new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))")
     page.wait_for_function(
         """(pending) => ![...document.querySelectorAll(pending)].some(
-            (each) => each.checkVisibility() && each.getBoundingClientRect().top < innerHeight)""",
+            (each) => each.checkVisibility() && each.getBoundingClientRect().top < innerHeight
+                && each.getBoundingClientRect().bottom >= 0)""",
         arg=_PENDING,
     )
     expect(page.locator("#result .notice.error:visible")).to_have_count(0)

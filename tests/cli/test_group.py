@@ -1,9 +1,11 @@
 import pandas as pd
+import pytest
 
 from sftlab.cli import main
 from sftlab.planning import example_studies
 
 
+@pytest.mark.slow
 def test_a_table_added_later_gives_the_same_effects_and_leaves_individuals_alone(tmp_path):
     trials, people = example_studies.multisensory()
     trials.to_csv(tmp_path / "trials.csv", index=False)

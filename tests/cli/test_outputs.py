@@ -19,6 +19,7 @@ def result(tmp_path_factory):
     return str(folder)
 
 
+@pytest.mark.slow
 def test_an_edited_manuscript_is_replaced_only_by_force(result, tmp_path, capsys):
     export = ["export", result, "--out", str(tmp_path)]
     assert main(export) == main(export) == 0

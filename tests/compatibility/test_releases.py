@@ -66,6 +66,7 @@ def restored(old_folder, database_url):
     return Lab(old_folder / "new", database_url=database_url)
 
 
+@pytest.mark.slow
 @on_both_databases
 @pytest.mark.parametrize("release", RELEASES[:1], ids=["1.0.0"])
 def test_members_sign_in_and_the_owner_inherits_a_stranded_link(old_folder, expected, database_url):

@@ -26,6 +26,7 @@ def analysed(frame, **options):
     return sftlab.analyze(frame, model="none", unit="s", **options)
 
 
+@pytest.mark.slow
 def test_more_trials_and_stronger_salience_make_a_plan_more_conclusive():
     planned = plan(
         PlanRequest(architecture="parallel_and", capacity=0.7, trials=[1000, 40], salience=3, simulations=20)
@@ -37,6 +38,7 @@ def test_more_trials_and_stronger_salience_make_a_plan_more_conclusive():
     assert few.capacity.right.share < many.capacity.right.share == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("architecture", "truth"),
     [*zip(ARCHITECTURES, ("limited", "limited", "unlimited", "unlimited", "super"), strict=True)],
@@ -62,6 +64,7 @@ def test_plans_for_the_multisensory_demo_agree_with_new_studies():
     assert (found["holds"] >= 0.8).all()
 
 
+@pytest.mark.slow
 def test_a_plan_is_for_a_chosen_group_or_for_the_difference_between_two():
     frame, table = DEMOS["multisensory"].study()
     pilot = analysed(frame, participant_table=table, task="detection")
@@ -82,6 +85,7 @@ def test_a_plan_is_for_a_chosen_group_or_for_the_difference_between_two():
             sftlab.plan(**sizes, **named)
 
 
+@pytest.mark.slow
 def test_a_plan_says_how_long_it_will_take_and_how_far_it_is(capsys):
     small, large = PlanRequest(trials=[50], simulations=20), PlanRequest(participants=[100], salience=2)
     assert 100 * duration(small) < duration(large)
@@ -116,6 +120,7 @@ def test_someone_whose_cells_are_out_of_order_never_gets_a_right_architecture():
     assert "No number of trials gives them a right verdict" in repr(made)
 
 
+@pytest.mark.slow
 def test_groups_find_a_violation_and_an_effect_that_are_there_and_no_others(tmp_path, capsys):
     frames = {
         name: simulate(with_capacity_times(THREE_CELLS, factor), participants=4, trials=200, seed=seed)
@@ -145,6 +150,7 @@ def test_groups_find_a_violation_and_an_effect_that_are_there_and_no_others(tmp_
     assert repr(null).count("nothing to find") == 2
 
 
+@pytest.mark.slow
 def test_a_plan_does_not_depend_on_the_cores():
     request = PlanRequest(architecture="serial_and", trials=[100], simulations=20)
     assert plan(request, cores=1).rows == plan(request, cores=2).rows

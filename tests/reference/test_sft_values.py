@@ -77,6 +77,7 @@ def test_discrimination_differs_from_sft_only_in_whose_survivor_it_takes(untied,
     np.testing.assert_allclose([by_hand(t, as_sft=False) for t in times], ours.median, atol=1e-9)
 
 
+@pytest.mark.slow
 def test_dots():
     table = beside_reference(read(shared("dots/dots.csv")), shared("reference/dots_tests.csv"))
     is_z = table.statistic.str.startswith("cz_")

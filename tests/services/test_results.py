@@ -37,3 +37,10 @@ def test_the_least_recently_used_entry_goes_first():
         cache.cached(DONE, name, lambda: bytes(150_000))
     kept = [name for name in ("first", "third", "fourth", "second") if cache.cached(DONE, name, bytes)]
     assert kept == ["first", "third", "fourth"]
+
+
+def test_two_large_entries_do_not_evict_each_other():
+    cache = ResultCache(1)
+    for name in ("first", "second"):
+        cache.cached(DONE, name, lambda: bytes(5_000_000))
+    assert cache.cached(DONE, "first", bytes) and cache.cached(DONE, "second", bytes)

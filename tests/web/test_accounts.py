@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import select, update
 
 from sftlab.services import accounts
@@ -74,6 +75,7 @@ def test_no_secret_is_stored_and_a_revoked_token_is_refused(lab, client):
     assert script.get("/api/v1/me").status_code == 401
 
 
+@pytest.mark.slow
 def test_guessing_is_paused_for_a_while_and_only_for_the_guesser(lab, client):
     joined(lab, client)
     guesser = lab.anonymous()
@@ -86,6 +88,7 @@ def test_guessing_is_paused_for_a_while_and_only_for_the_guesser(lab, client):
     assert sign_in(guesser).status_code == 200
 
 
+@pytest.mark.slow
 def test_a_new_password_needs_the_old_one_and_signs_other_browsers_out(lab, client):
     _, browser = joined(lab, client)
     other = lab.anonymous()
@@ -139,6 +142,7 @@ def test_a_name_keeps_its_spelling_and_signs_in_under_any_case(lab, client):
     assert browser.put("/api/v1/me/password", json=change).status_code == 204
 
 
+@pytest.mark.slow
 def test_reset_owner_signs_old_browsers_out_and_only_the_new_link_sets_a_password(lab, client):
     old, new = lab.anonymous(), lab.anonymous()
     with lab.sessions() as db:

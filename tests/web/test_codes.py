@@ -34,6 +34,7 @@ def analysis():
     return sftlab.analyze(files, design=design, participant_table=table, sampler="direct")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trials", [False, True])
 def test_a_link_gives_codes_and_no_row_of_the_table(lab, client, trials):
     path = stored(client, analysis().result)
@@ -50,6 +51,7 @@ def test_a_links_view_opens_on_the_code(lab, client):
     assert "subject=P2" in lab.anonymous().get(link).headers["location"]
 
 
+@pytest.mark.slow
 def test_a_members_downloads_never_name_someone_with_no_trials(client):
     path = stored(client, analysis().result)
     downloads = {
@@ -61,6 +63,7 @@ def test_a_members_downloads_never_name_someone_with_no_trials(client):
     assert [PEOPLE[0] in text for address, text in downloads.items() if "report.html" in address] == [False]
 
 
+@pytest.mark.slow
 def test_the_commands_files_give_codes_in_the_report_and_the_key_beside_it(tmp_path):
     analysis().save(tmp_path)
     analysis().save_manuscript(tmp_path)

@@ -123,6 +123,7 @@ def test_a_rerun_gets_back_removed_rows_with_no_upload(lab, client):
     assert layout.status_code == 409
 
 
+@pytest.mark.slow
 def test_an_imported_bundle_can_be_reopened(lab, client):
     made = lab.analysis(client, STUDY)
     bundle = client.get(f"{API}/analyses/{made}/files/bundle.zip").content

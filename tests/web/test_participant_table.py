@@ -2,6 +2,7 @@ import io
 
 import docx
 import pandas as pd
+import pytest
 
 from sftlab.planning import example_studies
 from tests.fixtures import on_both_databases
@@ -20,6 +21,7 @@ def race_tests(client, path):
     return pd.read_csv(io.BytesIO(client.get(f"{path}/files/race_model.csv").content))
 
 
+@pytest.mark.slow
 @on_both_databases
 def test_a_table_is_added_to_a_finished_analysis_and_removed_with_no_new_job(lab, client):
     paths = [
@@ -38,6 +40,7 @@ def test_a_table_is_added_to_a_finished_analysis_and_removed_with_no_new_job(lab
     assert len(race_tests(client, later)) == 1
 
 
+@pytest.mark.slow
 def test_a_wrong_table_is_refused_with_its_row_and_a_short_one_names_who_is_missing(lab, client):
     path = f"{ANALYSES}/{client.post(ANALYSES, files=FILES, data=OPTIONS).json()['id']}"
     lab.work()

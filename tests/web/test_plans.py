@@ -1,3 +1,5 @@
+import pytest
+
 from sftlab.planning import planner
 from sftlab.planning.plans import Plan, PlanRequest
 from sftlab.planning.simulation import simulate
@@ -7,6 +9,7 @@ PLANS = "/api/v1/plans"
 REQUEST = {"architecture": "serial_and", "trials": [30], "simulations": 20}
 
 
+@pytest.mark.slow
 @on_both_databases
 def test_a_queued_plan_is_the_planners_own(lab, client):
     path = f"{PLANS}/{client.post(PLANS, json={'request': REQUEST}).json()['id']}"

@@ -41,17 +41,20 @@ def failed(lab, client, stages):
     with lab.sessions() as db:
         claim = queue.claim(db, 600)
         queue.store_early(db, claim, bundle.dumps(stages[0]))
-        queue.store_provisional(db, claim, bundle.dumps(stages[1]))
+        queue.store_provisional(db, claim, bundle.dumps(stages[2]))
         queue.fail(db, claim, "No compiler.")
     return f"/api/v1/analyses/{analysis_id}"
 
 
 def test_it_comes_before_stan_is_needed_and_never_for_the_papers_model(stages):
-    classical, provisional = stages
-    assert classical.posterior is None
+    classical, named, provisional = stages
+    assert classical.posterior is named.posterior is None
+    assert [found.early_architecture for found in named.findings.participants] == [
+        own["architecture"] for own in provisional.answers.values()
+    ]
     assert provisional.diagnostics.sampler == "direct" and provisional.diagnostics.converged
     assert all(found.architecture and not found.refits for found in provisional.findings.participants)
-    assert [each.posterior for each in without_stan(model="paper")] == [None]
+    assert [each.posterior for each in without_stan(model="paper")] == [None, None]
 
 
 def test_it_leaves_the_final_result_as_it_would_have_been():

@@ -180,6 +180,7 @@ def secrets_in(*texts):
     return {secret for secret in SECRETS for text in texts if secret.lower() in text.lower()}
 
 
+@pytest.mark.slow
 def test_names_pass_through_a_link_only_if_the_sharer_chose_so(lab, client):
     path = stored(client, named().result, f"{FILE}.zip")
     guest = holder(lab, client, path, trials=True)

@@ -29,6 +29,7 @@ def run_example(request, server, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_the_documented_example_runs(run_example):
     done, written = run_example(simulate(participants=2, trials=40))
     assert done.returncode == 0, done.stderr

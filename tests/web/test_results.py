@@ -73,6 +73,7 @@ def stored(client, data, file_name="bundle.zip"):
     return f"/api/v1/analyses/{made['id']}"
 
 
+@pytest.mark.slow
 def test_another_level_gives_what_an_analysis_at_that_level_gives(client):
     other = sftlab.analyze(trials(), model="none", alpha=1e-6)
     usual, strict = (

@@ -1,8 +1,11 @@
 import io
+from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 from sqlalchemy import event, select
 
+from sftlab.models.stan import toolchain
 from sftlab.planning.simulation import simulate
 from sftlab.store import space
 from sftlab.store.models import Chunk
@@ -67,3 +70,21 @@ def test_a_lone_job_gets_every_core_and_several_divide_them(tmp_path):
             return [cores for _, cores in iter(Runner(lab.settings, lab.sessions)._claim, None)]
 
     assert [cores_given(str(jobs), jobs) for jobs in (1, 2, 6)] == [[8], [4, 4], [2, 2, 2, 2]]
+
+
+def test_a_job_that_waits_for_the_compiler_holds_no_slot(tmp_path, monkeypatch):
+    monkeypatch.setenv("SFTLAB_CACHE_DIR", str(tmp_path / "empty"))
+    monkeypatch.setattr(toolchain, "_build_environment", lambda _: 1 / 0)
+    messages = []
+    with pytest.raises(ZeroDivisionError):
+        toolchain.executable("smooth", lambda *stage: messages.append(("progress", stage)))
+    with Lab(tmp_path, jobs=1) as lab:
+        for _ in range(2):
+            submit(lab.client(), TRIALS)
+        runner = Runner(lab.settings, lab.sessions)
+        claim, _ = runner._claim()
+        assert runner._claim() is None
+        runner._running[claim]._watch(
+            SimpleNamespace(receive=lambda _: messages.pop() if messages else ("lost", None))
+        )
+        assert runner._claim()

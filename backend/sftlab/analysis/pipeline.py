@@ -15,7 +15,7 @@ from sftlab.analysis.group.study import study_of
 from sftlab.analysis.observed import Kept, Observed
 from sftlab.analysis.options import NO_MODEL, Options, require_room, with_direct_sampler
 from sftlab.analysis.participant import null_comparison, redundancy
-from sftlab.analysis.participant.verdicts import bounds
+from sftlab.analysis.participant.verdicts import answers, bounds
 from sftlab.analysis.participant.verdicts.architecture import with_family
 from sftlab.analysis.participant.verdicts.judge import judge
 from sftlab.analysis.records.architecture import RULE, ProcessVerdict
@@ -162,6 +162,16 @@ def with_table(result: Result, table: Table | None) -> Result:
     return _studied(replace(result, dataset=attached(result.dataset, table)), observations)
 
 
+def _with_architectures(result: Result, verdicts: Verdicts) -> Result:
+    found = [
+        each.model_copy(
+            update={"early_architecture": (own := verdicts[each.key]) and answers.on_architecture(own)}
+        )
+        for each in result.findings.participants
+    ]
+    return replace(result, findings=result.findings.model_copy(update={"participants": found}))
+
+
 def _provisional(
     result: Result, observations: dict[Key, Observed], verdicts: Verdicts, cores: int, progress: Progress
 ) -> Result:
@@ -186,9 +196,10 @@ def analyze(
 ) -> Result:
     """Run every analysis that the data support.
 
-    `early` is given the classical results before the fit. If Stan is to fit a model that also has the direct
-    sampler, `provisional` is given that sampler's result before Stan is installed, compiled or run. A large
-    study has none, since it would hold up the fit by minutes and double its memory.
+    `early` is given the classical results before the fit, and again with the architectures. If Stan is to fit
+    a model that also has the direct sampler, `provisional` is given that sampler's result before Stan is
+    installed, compiled or run. A large study has none, since it would hold up the fit by minutes and double
+    its memory.
     """
     require_room(dataset, options)
     cores = cores or available_cores()
@@ -206,6 +217,8 @@ def analyze(
             verdicts = architectures(
                 observations, options.prior_scale, cores, part_of(progress, 0.03, start := 0.15)
             )
+            if early and any(verdicts.values()):
+                early(_with_architectures(result, verdicts))
             if (
                 provisional
                 and options.sampler == "stan"

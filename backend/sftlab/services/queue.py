@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.orm import Session
 
 from sftlab.store import blobs
-from sftlab.store.models import ACTIVE, Job, now
+from sftlab.store.models import ACTIVE, AnalysisJob, Job, now
 
 MAX_LOSSES = 3
 
@@ -81,7 +81,7 @@ def heartbeat(db: Session, claim: Claim, stage: str, progress: float, lease_seco
 
 
 def store_early(db: Session, claim: Claim, result: bytes) -> None:
-    if _change(db, claim.holds, has_early_result=True):
+    if _change(db, claim.holds, has_early_result=True, revision=AnalysisJob.revision + 1):
         blobs.put(db, claim.job_id, blobs.EARLY, result)
     db.commit()
 

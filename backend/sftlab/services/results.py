@@ -54,10 +54,10 @@ class ResultCache:
     """
 
     def __init__(self, megabytes: int) -> None:
-        half = max(megabytes * 2**19, 1)
-        # An entry too heavy to fit is kept alone, or one large result would be reloaded for every plot.
+        half = max(megabytes * 2**19, 2)
+        # Any two entries fit, or a comparison of large results would reload them for every plot.
         self._caches: list[LRUCache[_Key, Any]] = [
-            LRUCache(half, getsizeof=lambda value: min(_weight(value), half)) for _ in range(3)
+            LRUCache(half, getsizeof=lambda value: min(_weight(value), half // 2)) for _ in range(3)
         ]
         self._condition = threading.Condition()
         self._result, self._part, self._redacted = (

@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from sftlab.errors import SftlabError
+from sftlab.models.stan.toolchain import FIRST_USE
 from sftlab.services import queue
 from sftlab.services.queue import Claim
 from sftlab.settings import Settings
@@ -42,6 +43,7 @@ class Attempt:
         self, settings: Settings, sessions: Sessions, claim: Claim, stopping: threading.Event
     ) -> None:
         self._settings, self._sessions, self._claim, self._stopping = settings, sessions, claim, stopping
+        self.waits_for_compiler = False
 
     def _persist(self, step: Callable[..., Any], *arguments: Any) -> Any:
         """Do a step on the job's row, waiting out a restart of the database."""
@@ -75,6 +77,7 @@ class Attempt:
                 return kind, value
             if kind == "progress":
                 progress = value
+                self.waits_for_compiler = progress[0].endswith(FIRST_USE)
             elif kind == "early":
                 self._try(queue.store_early, value)
             elif kind == "provisional":

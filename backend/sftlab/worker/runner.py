@@ -26,6 +26,8 @@ from sftlab.worker.child import SCRATCH_PREFIX, Child, start_fork_server
 
 _TICK_SECONDS = 1.0
 _SETUP_RETRY_SECONDS = 300
+_WAITING_FOR_EACH_SLOT = 3
+"""So many jobs may wait for the compiler without a slot. Each still holds its memory."""
 
 log = logging.getLogger(__name__)
 
@@ -37,19 +39,25 @@ class Runner:
         self.stopping = threading.Event()
         self._settings, self._sessions = settings, sessions
         self._id = new_id()
-        self._running: set[queue.Claim] = set()
+        self._running: dict[queue.Claim, Attempt] = {}
         self._claiming = threading.Lock()
         self._status: str | None = None
         self._error: str | None = None
 
+    def _busy(self) -> int:
+        """How many slots are taken."""
+        attempts = list(self._running.values())
+        idle = sum(each.waits_for_compiler for each in attempts)
+        return len(attempts) - min(idle, _WAITING_FOR_EACH_SLOT * self.slots)
+
     def _claim(self) -> tuple[queue.Claim, int] | None:
         """The next job and its cores: all of them if it is alone, and an equal share if not."""
         with self._claiming, self._sessions() as db:
-            if self.stopping.is_set() or len(self._running) >= self.slots:
+            if self.stopping.is_set() or (busy := self._busy()) >= self.slots:
                 return None
-            others = len(self._running) + max(queue.waiting(db) - 1, 0)
+            others = busy + max(queue.waiting(db) - 1, 0)
             if claim := queue.claim(db, self._settings.lease_seconds):
-                self._running.add(claim)
+                self._running[claim] = Attempt(self._settings, self._sessions, claim, self.stopping)
                 return claim, max(1, self.cores // min(self.slots, others + 1))
             return None
 
@@ -59,9 +67,9 @@ class Runner:
             while found := self._claim():
                 claim, cores = found
                 try:
-                    Attempt(self._settings, self._sessions, claim, self.stopping).run(cores)
+                    self._running[claim].run(cores)
                 finally:
-                    self._running.discard(claim)
+                    del self._running[claim]
         except SQLAlchemyError as error:
             log.warning("The database is unavailable: %s", first_line(error))
         except Exception:
@@ -72,7 +80,7 @@ class Runner:
             if sweep:
                 queue.requeue_expired(db, [claim.job_id for claim in self._running.copy()])
             # A message is lost if Redis was down, and ignored if every slot was taken.
-            for _ in range(min(queue.waiting(db), self.slots - len(self._running))):
+            for _ in range(min(queue.waiting(db), self.slots - self._busy())):
                 threading.Thread(target=self.work).start()
             lease = queue.lease(self._settings.lease_seconds)
             state = {"cores": self.cores, "status": self._status, "error": self._error, "lease": lease}
@@ -110,7 +118,7 @@ class Runner:
     def set_up_stan(self) -> None:
         """Install and compile while jobs are already taken: one that needs a model waits for it."""
         while not self.stopping.is_set() and not all(map(toolchain.is_compiled, toolchain.PROGRAMS)):
-            self._status = "Setting up Stan (first use only)"
+            self._status = f"Setting up Stan {toolchain.FIRST_USE}"
             self._error, self._status = self._set_up_once(), None
             if self._error:
                 log.error("%s", self._error)

@@ -16,12 +16,13 @@ function watch(panel) {
       return !panel.isConnected;
     }
     const text = job.stage || "Waiting for its turn";
-    if (stage.textContent !== text) stage.textContent = text;
+    const movedOn = stage.textContent !== text;
+    if (movedOn) stage.textContent = text;
     if (job.progress) bar.value = job.progress;
     else bar.removeAttribute("value");
     const provisional = job.has_provisional_result && document.getElementById("provisional");
     if (provisional?.hidden) provisional.dispatchEvent(new Event("ready", { bubbles: true }));
-    else if (!provisional && job.has_early_result && document.querySelector("#early:empty")) await refresh("early");
+    else if (!provisional && job.has_early_result && document.querySelector(movedOn ? "#early:not(:has([data-architectures]))" : "#early:empty")) await refresh("early");
     return false;
   }
 

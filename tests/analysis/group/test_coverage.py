@@ -29,6 +29,7 @@ def of_mean_rt(analysis):
     return analysis.effects.query("measure == 'mean_rt'").set_index("term")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case", [Case((8, 30), (3, 1)), CASES["Five levels in 20 people, one three times as variable"]]
 )
@@ -79,6 +80,7 @@ def test_a_factor_within_one_group_is_tested_there(study):
     assert found["participants"].to_dict() == {"Group": 8, "Subtype": 4}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"sampler": "direct"}, {"model": "none"}])
 @pytest.mark.parametrize("lacking", [0, 1])
 def test_a_covariate_that_nearly_repeats_a_factor_gives_both_effects(options, lacking):

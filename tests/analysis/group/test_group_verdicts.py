@@ -26,6 +26,7 @@ def group(systems, trials, rule=None):
     return judge_groups(people, RULE, 1)[0], people
 
 
+@pytest.mark.slow
 def test_most_groups_are_conclusive_where_few_of_their_people_are():
     named, individuals = [], []
     for name in ARCHITECTURES:
@@ -38,6 +39,7 @@ def test_most_groups_are_conclusive_where_few_of_their_people_are():
     assert np.mean(individuals) < 0.4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("serial", ["serial_or", "serial_and"])
 @pytest.mark.parametrize("parallel", ["parallel_or", "parallel_and"])
 def test_half_serial_and_half_parallel_people_are_mixed(serial, parallel):
@@ -60,6 +62,7 @@ def test_people_who_all_switch_are_a_mixture_and_do_not_differ():
     assert (found.architecture.compatible, found.mixed) == (["mixture"], False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("factors", "trials", "verdict"),
     [

@@ -71,6 +71,7 @@ def test_r_files(tmp_path):
     assert cells(read(tmp_path / "a.rds")) == cells(read(tmp_path / "a.rda")) == expected(STUDY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "variable",
     [

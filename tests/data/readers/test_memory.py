@@ -66,6 +66,7 @@ def zeros_in_a_struct():
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [zeros_in_r, zeros_in_a_struct])
 def test_a_small_file_that_asks_for_much_memory_is_stopped(make):
     before = psutil.Process().children()

@@ -71,6 +71,7 @@ def test_the_misfit_of_a_true_model_is_what_chance_gives():
     assert np.mean(ratios) == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", DRIFTS)
 def test_the_posterior_of_an_lba_holds_its_true_parameters(kind):
     fit = fitted(

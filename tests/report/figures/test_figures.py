@@ -31,6 +31,7 @@ def decoded(array):
     return np.frombuffer(base64.b64decode(array["bdata"]), "<f4")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", each_kind)
 def test_every_figure_on_offer_can_be_drawn(kind):
     result = kind().result

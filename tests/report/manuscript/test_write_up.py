@@ -20,7 +20,8 @@ from tests.support import ROOT, program, shared
 
 NUMBER = re.compile(r"(?:[<>] )?−?(?<![\w.])\d*\.?\d+(?:,\d{3})*")
 NO_RESULT = re.compile(
-    r"95%|MIC > 0|\b[\d,]+ of (\d+|them)|[Aa]ll \d+|\d+ participants?|α = [.\d]+|(?<=[a-z]) \(\d+\)(?=[,.]| and)"
+    r"95%|MIC > 0|\b[\d,]+ of (\d+|them)|[Aa]ll \d+|\d+ participants?|α = [.\d]+"
+    r"|(?<=[a-z]) \(\d+\)(?=[,.]| and)"
     r"|(below|above|from|under|resilience of|[Cc]hannel|Table|Figure|for|by) [\d,]+\b(?!\.\d| ms)( of \d+)?"
 )
 """Thresholds, labels, and counts of a table's rows."""
@@ -210,6 +211,7 @@ def test_a_failure_to_converge_goes_with_the_text_and_the_tables():
     assert "did not converge" not in tables.build(result, "capacity", TableView()).latex()
 
 
+@pytest.mark.slow
 def test_the_latex_compiles_with_special_characters_in_names(tmp_path):
     pdflatex, bibtex, pdftotext = map(program, ("pdflatex", "bibtex", "pdftotext"))
     parts = []

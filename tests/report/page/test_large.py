@@ -70,6 +70,7 @@ def test_the_files_keep_everyone_with_fewer_times_and_no_pages_of_their_own(larg
     assert "Welch" not in text
 
 
+@pytest.mark.slow
 def test_a_large_study_has_no_provisional_fit(large):
     given = []
     pipeline.analyze(large.dataset, Options(), provisional=given.append)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 from sftlab.analysis.records.answers import Answer, Question
 from sftlab.analysis.records.architecture import (
@@ -88,6 +88,7 @@ class Finding(BaseModel):
     `miller` is the probability that Miller's bound is violated, where the race model applies. If it is,
     `miller_in_repeats` is the same among the trials that repeat the one before.
     `violated` has each bound of a known rule and task, pooled over salience.
+    `early_architecture` stands in for `architecture` until there are draws.
     """
 
     subject: str
@@ -100,6 +101,7 @@ class Finding(BaseModel):
     drift: Drift | None = None
     converged: bool | None = None
     architecture: ArchitectureFinding | None = None
+    early_architecture: Answer | None = Field(None, exclude_if=lambda own: own is None)
     capacity: CapacityFinding | None = None
     capacities: list[CapacityFinding] = []
     open_tasks: list[Task] = []

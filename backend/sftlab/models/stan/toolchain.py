@@ -24,6 +24,8 @@ from sftlab.progress import Progress, silent
 PROGRAMS = sorted((path.stem for path in STAN.glob("*.stan")), reverse=True)
 """Every program in `stan/`, in an order that compiles the default model's before the paper's."""
 
+FIRST_USE = "(first use only)"
+"""How each stage of the setup ends."""
 CMDSTAN_VERSION = "2.39.0"
 
 _WITHOUT_STAN = "The direct sampler (--sampler direct) needs no compiler."
@@ -70,7 +72,7 @@ def _install(name: str, spec: str, progress: Progress) -> Path:
                 with tempfile.TemporaryDirectory(dir=cache_folder()) as downloads:
                     await rattler.install(records, prefix, Path(downloads), show_progress=sys.stderr.isatty())
 
-            progress(f"Installing {name} (first use only)", 0)
+            progress(f"Installing {name} {FIRST_USE}", 0)
             log.info("Installing %s into %s", name, prefix)
             try:
                 asyncio.run(install())
@@ -158,8 +160,9 @@ def executable(program: str, progress: Progress = silent) -> Path:
             raise SftlabError(
                 f"Stan cannot compile in {folder}. Set SFTLAB_CACHE_DIR to a path with no space."
             )
+        progress(f"Setting up Stan {FIRST_USE}", 0)
         environment = _build_environment(progress)
-        progress(f"Compiling the {program} model (first use only)", 0)
+        progress(f"Compiling the {program} model {FIRST_USE}", 0)
         # Builds share object files inside CmdStan, so they take turns.
         with FileLock(cache_folder() / "make.lock"), _once(folder) as needed:
             if needed:

@@ -151,7 +151,7 @@ def draw(figure: Figure, columns: int = 3) -> Json:
                 if tick
             }
             ticks = {"tickvals": list(named), "ticktext": list(named.values()), "showgrid": False}
-            layout[f"xaxis{suffix}"] |= ticks
+            layout[f"xaxis{suffix}"] |= ticks | {"autotickangles": [0, 90]}
         layout[f"yaxis{suffix}"] = _axis(panel.y_title, panel.y_range, _TITLE_LINE)
         layout["shapes"] += _references(panel, x, y)
         if count > 1:

@@ -2,6 +2,7 @@
 
 from fastapi import Request, Response
 
+from sftlab.report.text import labels
 from sftlab.report.text.classical import reading
 from sftlab.web.access import Viewing
 from sftlab.web.templating import render
@@ -14,4 +15,11 @@ def instead_of_result(request: Request, viewer: Viewing) -> Response | None:
         return None
     tests = viewer.result.classical.participants if analysis.has_early_result else []
     readings = {own.key: reading(own) for own in tests}
-    return render(request, "analysis/waiting.html", viewer=viewer, readings=readings)
+    architectures = {
+        each.key: labels.label("architecture", each.early_architecture)
+        for each in (viewer.result.findings.participants if tests else ())
+        if each.early_architecture
+    }
+    return render(
+        request, "analysis/waiting.html", viewer=viewer, readings=readings, architectures=architectures
+    )

@@ -36,6 +36,7 @@ def test_the_mic_is_the_contrast_of_means():
     assert finding(cells).architecture.mic.median == pytest.approx(ll - lh - hl + hh, abs=0.002)
 
 
+@pytest.mark.slow
 def test_without_effects_nothing_is_concluded():
     system = System(dict.fromkeys(SIC_CELLS, Gamma(8, 20)), "or")
     found = [judged(system, 200, seed).architecture for seed in range(20)]
@@ -72,11 +73,13 @@ def test_correlated_parallel_channels_are_still_parallel():
     assert finding(cells).architecture.compatible == ["parallel_or"]
 
 
+@pytest.mark.slow
 def test_a_dozen_trials_rarely_lose_the_truth():
     found = [judged(SYSTEMS["serial_and"], 12, seed).architecture for seed in range(40)]
     assert sum("serial_and" in each.compatible for each in found) >= 38
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.sampled_from(ARCHITECTURES), st.integers(15, 300), st.integers(0, 1000))
 def test_no_verdict_stands_against_the_sign_of_the_mic(architecture, trials, seed):
@@ -96,6 +99,7 @@ def test_an_and_rule_rules_nothing_out_and_is_said_to_be_at_odds_with_the_winner
     assert "at odds with the AND rule" in of_participant(found, "s").evidence
 
 
+@pytest.mark.slow
 def test_coactivity_that_only_the_single_targets_show_is_not_named():
     hurried = SYSTEMS["parallel_or"].map(lambda cell, own: Powered(own, 2) if min(cell) > 0 else own)
     systems = (SYSTEMS["coactive"], hurried)
@@ -139,6 +143,7 @@ def test_an_inconclusive_verdict_says_why():
     assert judged(SYSTEMS["serial_or"], 25).architecture.remedies == ["more_trials", "task"]
 
 
+@pytest.mark.slow
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(
     st.sampled_from([None, "detection", "choice", "exhaustive", "conjunction"]),

@@ -37,6 +37,7 @@ def person(yes, no, n=600, seed=1):
     return finding(cells, "and", "conjunction").architecture
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "architecture", "stopping"),
     [

@@ -84,6 +84,7 @@ def test_the_thresholds_are_those_that_were_validated():
     assert dict(RULE) == DOCUMENTED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", NamingRule.model_fields)
 def test_each_threshold_decides_a_verdict_and_is_in_the_method(field):
     value, verdict = CHANGES[field]

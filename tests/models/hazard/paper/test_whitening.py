@@ -34,6 +34,7 @@ def test_a_null_mixes_for_a_coactive_participant(exhaustive):
     assert run.diagnostics.min_ess_bulk > 400
 
 
+@pytest.mark.slow
 def test_coupling_and_bending_leave_the_posterior_as_it_is(monkeypatch):
     observers = [null("study1_model3", 30, 4), null("study1_model1", 30, 4)]
     coupled = stan_data(observers, 1)

@@ -27,7 +27,9 @@ from sftlab.core.terms import (
 LEVEL = 0.95
 
 _POINTS = 120
-_RESAMPLES = 1000
+_FIRST_RESAMPLES, _RESAMPLES = 100, 1000
+_PLAINLY_KEPT = 0.8
+"""A bound that the first resamples put below this probability of a violation gets no more of them."""
 _CELLS: dict[str, Matcher] = {
     **dict.fromkeys(BOUNDS, capacity_pools),
     **dict.fromkeys(SUBSET_BOUNDS, subset_pools),
@@ -71,22 +73,25 @@ def _judge(
     t = _times(pools, cells, estimates.limit(pools))
     resolution = float(np.linalg.norm([1 / sum(cells[c].correct.sum() for c in pool) for pool in pools]))
 
-    def drawn() -> tuple[Sequence[Distribution], Distribution | None]:
+    def drawn(count: int) -> tuple[Sequence[Distribution], Distribution | None]:
         if not fitted:
-            return estimates.resampled(pools, t, _RESAMPLES, observed.seed, weighted=True)
+            return estimates.resampled(pools, t, count, observed.seed, weighted=True)
         own = observed.drawn(reading, fitted)
         return [Remembered(mix([own.cells[cell] for cell in pool])) for pool in pools], own.guesses
 
-    parts, guesses = once(fitted, (pools, reading.name), drawn)
-    found = []
-    for name in names:
-        draws = _excess(name, t, parts, guesses)
+    def judged(name: str, count: int) -> Exceedance:
+        draws = _excess(name, t, *once(fitted, (pools, reading.name, count), partial(drawn, count)))
         if fitted:
             estimate = np.median(draws, axis=0)
         else:
             estimate = _excess(name, t, estimates.of(pools, weighted=True), estimates.guesses)
-        found.append(exceedance(t, draws, estimate, resolution, LEVEL))
-    return found
+        return exceedance(t, draws, estimate, resolution, LEVEL)
+
+    first = {name: judged(name, _FIRST_RESAMPLES) for name in names}
+    return [
+        own if fitted or own.probability < _PLAINLY_KEPT else judged(name, _RESAMPLES)
+        for name, own in first.items()
+    ]
 
 
 def past_miller(observed: Observed, reading: Reading, fitted: Fitted) -> float:

@@ -62,7 +62,7 @@ def test_the_report_prints_whole_and_holds_every_figure_of_the_group(browser, tm
     report = tmp_path / "report.html"
     report.write_bytes(files.FILES["report.html"].make(multisensory().result))
     with watched_page(browser, report.as_uri(), offline=True) as page:
-        page.goto(report.as_uri())
+        page.goto(f"{report.as_uri()}?open=mean_rt")
         settle(page)
         words = subprocess.check_output([program("pdftotext"), "-", "-"], input=page.pdf()).decode()
         assert "adults" in words.partition("MEAN RT AND ACCURACY")[2] and "Mean correct RT (s)" in words

@@ -28,7 +28,8 @@ def path(server):
 def test_names_are_text_in_pages_and_plots(page, path):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
-    for view, place in [("/", "#listing"), (path, "h1"), (path, "tbody"), (f"{path}?tab=overlay", "figure")]:
+    views = {"#listing": "/", "h1": path, "tbody": f"{path}?open=people", "figure": f"{path}?tab=overlay"}
+    for place, view in views.items():
         page.goto(view)
         expect(page.locator(place, has_text=NAMES[0]).locator("visible=true").first).to_be_visible(
             timeout=60_000

@@ -73,5 +73,6 @@ def test_two_saved_designs_cannot_share_a_name(client):
 
 
 def test_the_released_schemas_keep_their_names(lab):
-    released = json.loads((ROOT / "tests/compatibility/1.1.0/schemas.json").read_text())
-    assert set(released) <= set(lab.app.openapi()["components"]["schemas"])
+    lists = (ROOT / "tests" / "compatibility").glob("*/schemas.json")
+    released = {name for each in lists for name in json.loads(each.read_text())}
+    assert released and released <= set(lab.app.openapi()["components"]["schemas"])

@@ -7,12 +7,16 @@ import pandas as pd
 import pytest
 
 from benchmarks.verdicts import designs
+from sftlab.analysis.group.estimates import averages
+from sftlab.analysis.group.measures import Measure
 from sftlab.analysis.options import Options
 from sftlab.analysis.participant import redundancy
 from sftlab.analysis.pipeline import analyze, observe
 from sftlab.analysis.views import percentiles
+from sftlab.core.keys import Key
 from sftlab.core.simulation.systems import system
 from sftlab.data.load import read
+from sftlab.data.people import People
 from sftlab.report.exports import bundle, data_frames
 from sftlab.report.manuscript import write_up
 from sftlab.report.text import effects, labels, race
@@ -168,3 +172,9 @@ def test_no_effect_is_told_from_too_little_data(count, small):
     model = next(each for each in result.study.models if each.measure == "mean_rt")
     assert (model.small == [("Group",)]) == small
     assert ("credibly small" in " ".join(effects.results(result))) == small
+
+
+def test_the_populations_correlation_stays_a_correlation():
+    values = {Key(name, "OR"): (value, 0.05) for name, value in zip("abc", (-0.95, 0, 0.9), strict=True)}
+    (found,) = averages(Measure("correlation", values), People(), {}, 1)
+    assert -1 <= found.estimate.lower < found.estimate.upper <= 1

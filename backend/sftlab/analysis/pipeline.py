@@ -203,10 +203,10 @@ def analyze(
     """
     require_room(dataset, options)
     cores = cores or available_cores()
-    # The matrices are small, and idle BLAS threads would spin on the cores that Stan needs.
     if options.sensitivity:
         progress, checking = part_of(progress, 0, 0.4), part_of(progress, 0.4, 0.97)
     verdicts: Verdicts = {}
+    # The matrices are small, and idle BLAS threads would spin on the cores that Stan needs.
     with threadpool_limits(1):
         progress("Classical analyses", 0)
         observations = observe(dataset, options)

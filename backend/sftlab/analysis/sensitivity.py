@@ -162,6 +162,7 @@ class _Check:
         return {
             key: self.result.answers[key] | {"architecture": Answer.leaving(own)}
             for (key, _), own in zip(named, leaves, strict=True)
+            if own
         }
 
 
@@ -178,8 +179,7 @@ def _refit(choice: Choice, before: Answers, after: Answers, seeded: Sequence[Ans
 def checked(
     result: Result, observations: Mapping[Key, Observed], verdicts: Verdicts, cores: int, progress: Progress
 ) -> Result:
-    """The result with each participant's and group's `refits`. They use the direct sampler where there is
-    one."""
+    """With each participant's and group's `refits`, by the direct sampler if the model has one."""
     check, options = (
         _Check(result, observations, verdicts, cores),
         with_direct_sampler(result.options) or result.options,

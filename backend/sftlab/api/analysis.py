@@ -174,8 +174,7 @@ class Analysis:
         return write_one(path, spreadsheets.csv(self.curves(*functions, **view)), force=force)
 
     def save_text(self, path: Path | str, *, part: write_up.Part | None = None, force: bool = False) -> Path:
-        """The `paper` or its `supplement`. By default a Word file is the paper, with the supplement beside
-        it."""
+        """By default a Word file is the `paper`, and gets the `supplement` beside it."""
         path, file_format = Path(path), _format(path, write_up.MEDIA_TYPES)
         parts = {path: part or ("supplement" if path.stem.endswith("supplement") else None)}
         if file_format == "docx" and not parts[path]:

@@ -1,5 +1,4 @@
-"""What the trial before does to a response: the cost of a switch of modality, and the trials that have
-none."""
+"""The cost of a switch of modality from the trial before, and the trials that have none."""
 
 from typing import NamedTuple
 
@@ -20,8 +19,7 @@ def _targets(cell: Cell) -> int:
 
 
 def _before(cells: Cells) -> dict[Cell, NDArray[np.integer]]:
-    """The targets of each trial's predecessor, as bits. It is -1 if that is not among these, in its
-    session."""
+    """The targets of each trial's predecessor in its session, as bits; -1 if it is not among these."""
     if not is_in_order(cells):
         return {}
     targets, session = np.full((2, max(int(sample.trial.max()) for sample in cells.values()) + 1), -1)

@@ -1,5 +1,4 @@
-"""A pilot's participants, fitted again as the simulated people will be judged. So it may have had any
-model."""
+"""A pilot's participants, fitted again as simulated people are judged, whatever model the pilot had."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

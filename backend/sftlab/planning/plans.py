@@ -39,8 +39,7 @@ _FOUR_CELLS = (
 )
 _TOO_HOPEFUL = (
     "An earlier release made this plan. It took the pilot's people for more alike, and its effects for "
-    "better "
-    "known, than they are, so it can be far too hopeful. Plan again."
+    "better known, than they are, so it can be far too hopeful. Plan again."
 )
 
 

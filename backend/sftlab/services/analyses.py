@@ -57,8 +57,7 @@ def retry_directly(db: Session, broker: Broker, analysis: AnalysisJob) -> None:
 
 
 def with_sensitivity(db: Session, broker: Broker, user: User, analysis: AnalysisJob) -> AnalysisJob:
-    """A new analysis of the same trials with the same options, so that the first and its links stay as they
-    are."""
+    """A new analysis of the same trials and options, so that the first and its links do not change."""
     options = Options.model_validate(analysis.request | {"sensitivity": True})
     name = f"{analysis.name.removesuffix(' (checked)')[: _LONGEST_NAME - 10]} (checked)"
     return submit(db, broker, user, dataset(db, analysis), options, name=name)

@@ -27,7 +27,9 @@ class Measure(NamedTuple):
 
     def back(self, draws: Array) -> Array:
         """From the scale of the values to the measure's own."""
-        return np.exp(draws.clip(max=700)) if self.name in ON_LOG_SCALE else draws
+        if self.name in ON_LOG_SCALE:
+            return np.exp(draws.clip(max=700))
+        return draws.clip(-1, 1) if self.name == "correlation" else draws
 
 
 def as_normal(estimate: Estimate, log: bool = False) -> tuple[float, float]:

@@ -25,8 +25,7 @@ LEAST_EXPECTED = 3
 """The misses with both targets that the product must predict."""
 
 LAPSES, UNSEEN_GUESSES = 0.02, 0.1
-"""The verdict allows for this share of trials lost whatever they show, and with no catch trials for
-guesses."""
+"""The verdict allows for this share of lost trials, and with no catch trials for this share of guesses."""
 
 _DRAWS = 2000
 

@@ -94,30 +94,20 @@ class Comparison:
         cells, family = modelled_cells(observed), FAMILIES[accumulator]
         if not (counts := count(cells)):
             return None
-        own = (
-            counts.at_most(rule.most_trials)
-            if accumulator == "flexible"
-            else counts
-            if quickly
-            else count(cells, family.bins) or counts
-        )
-        parts = [
-            own,
-            *[own.first(len(SIC_CELLS))] * (accumulator == "flexible" and len(cells) > len(SIC_CELLS)),
-        ]
-        fits = []
+        if accumulator == "flexible":
+            own = counts.at_most(rule.most_trials)
+            parts = [own, own.first(len(SIC_CELLS))] if len(cells) > len(SIC_CELLS) else [own]
+        else:
+            parts = [counts if quickly else count(cells, family.bins) or counts]
+        models, fits = candidates(_task(observed), counts.errs), []
         for i, part in enumerate(parts):
-            models = [
-                Likelihood(part, each, family, prior_scale)
-                for each in candidates(_task(observed), counts.errs)
-            ]
-            fits.append(
-                fitting.followed(models, modes[i])
-                if modes
-                else fitting.screened(models)
-                if quickly
-                else fitting.fit(models, exactly=i > 0)
-            )
+            likelihoods = [Likelihood(part, each, family, prior_scale) for each in models]
+            if modes:
+                fits.append(fitting.followed(likelihoods, modes[i]))
+            else:
+                fits.append(
+                    fitting.screened(likelihoods) if quickly else fitting.fit(likelihoods, exactly=i > 0)
+                )
         evidence, *alone = (np.array(list(map(log_evidence, each))) for each in fits)
         return cls(
             accumulator,

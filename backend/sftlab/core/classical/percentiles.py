@@ -24,7 +24,6 @@ def _inverse(polygons: Sequence[tuple[Array, Array]]) -> Array:
 
 
 def percentiles(both: Sequence[Array], *singles: Sequence[Array]) -> Array:
-    """A row for each single target, then for both, and last for Miller's bound, from the RTs of their
-    cells."""
+    """From their cells' RTs: a row for each single target, then for both, then for Miller's bound."""
     alone = list(map(_polygon, singles))
     return np.array([*(_inverse([each]) for each in (*alone, _polygon(both))), _inverse(alone)])

@@ -19,8 +19,7 @@ _MOST_REPEATS = 0.9
 
 
 class Order(NamedTuple):
-    """The rows that were `seen` as trials, each row's `targets` as bits, and those of the trial `before` or
-    -1.
+    """The rows that were `seen` as trials, each row's `targets` as bits, and those `before` it or -1.
 
     It is not `mixed` if nearly every trial has the targets of the one before.
     """

@@ -115,8 +115,7 @@ def paper(result: Result, *, illustrated: bool = False) -> Manuscript:
 
 
 def supplement(result: Result, *, illustrated: bool = False) -> Manuscript:
-    """The method and the results in full. The `illustrated` one has every table, and not only those that it
-    cites."""
+    """The method and results in full. If `illustrated`, with the tables that it does not cite too."""
     cited, drawn = _exhibits(result, illustrated, "S")
     sections = {
         "Method": methods.paragraphs(result),

@@ -110,8 +110,7 @@ def noisy_races(scope: Scope) -> Table | None:
     ]
     note = (
         "ρ = the correlation between the channels; η = the noise added to each channel's SD with both "
-        "targets; "
-        f"μ and σ = the mean and SD of a channel's rate, 1 / RT. Rates are per second. {CRI}"
+        f"targets; μ and σ = the mean and SD of a channel's rate, 1 / RT. Rates are per second. {CRI}"
     )
     return (
         Table("Otto and Mamassian's Race for Each Participant", columns, note, list(found)) if found else None

@@ -123,6 +123,6 @@ def sensitivity_grid(scope: Scope) -> Table | None:
     ]
     note = (
         "Each cell says that the verdict holds, or what it becomes. A dash marks a choice that does not "
-        "apply."
+        "apply, or channels that do not fit."
     )
     return Table("Verdicts Under Other Choices", columns, note, spare=True) if rows else None

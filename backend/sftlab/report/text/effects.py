@@ -126,8 +126,7 @@ def one_way(model: GroupModel, result: Result) -> Iterator[str]:
 
 
 def _by_level(model: GroupModel, effects: list[Effect], unit: str) -> str:
-    """What follows the measure's name, for one factor. A prevalence is given as shares, and not as log
-    odds."""
+    """What follows the measure's name, for one factor. A prevalence is given as shares."""
     (factor,), digits = effects[0].term, own_places(model.measure, unit)
     suffix = " ms" * (MEASURES[model.measure].scale == "ms")
     means = {

@@ -27,8 +27,7 @@ class Unit(NamedTuple):
 
 
 def units(result: Result) -> list[Unit]:
-    """The levels of the table's first factor stand in place of everyone, where they have results of their
-    own."""
+    """The levels of the table's first factor replace everyone, if they have results of their own."""
     groups = {(each.condition, each.subgroup): each for each in result.findings.populations}
     known = [each.subgroup for each in result.findings.subgroups if each.architecture or each.capacity]
     known += [each.subgroup for each in result.study.race if each.subgroup.factor]

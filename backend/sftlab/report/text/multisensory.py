@@ -111,16 +111,15 @@ def method(result: Result) -> Iterator[str]:
     if any(own.noisy_race for own in racers):
         yield (
             f"A race with correlated channels and added noise {cite('otto2012')} was fitted to each "
-            f"participant's "
-            "binned correct RTs, with normal rates (1 / RT) and a share of stray responses. The correlation "
-            "had "
-            f"a flat prior, and the noise a normal one of {otto.NOISE_SD:g} times the smaller SD."
+            "participant's binned correct RTs, with normal rates (1 / RT) and a share of stray responses. "
+            "The correlation "
+            f"had a flat prior, and the noise a normal one of {otto.NOISE_SD:g} times the smaller SD."
         )
     if result.study.accuracies:
         yield (
             "Capacity from accuracy was the log of the miss rate with both targets over the log of the "
-            "product "
-            f"of the single targets' {cite('mulligan1980')}, each divided by the rate of not guessing, with "
+            f"product of the single targets' {cite('mulligan1980')}, each divided by the rate of not "
+            f"guessing, with "
             f"Jeffreys priors. A limited verdict allowed for {accuracy.LAPSES:.0%} of lapses, for "
             f"{accuracy.UNSEEN_GUESSES:.0%} of guesses where no catch trials measured them, and in a choice "
             "task for a response by the first channel to finish."

@@ -201,8 +201,7 @@ def method(result: Result) -> Iterator[str]:
         }
         yield (
             f"For a group, the excess over the bound was taken at {EARLY} of each participant's pooled "
-            f"correct "
-            "RTs, and the largest one-sided t was referred to "
+            "correct RTs, and the largest one-sided t was referred to "
             f"{w.listing(sorted(flips), 'or')} of whole participants {cite('gondan2010')}."
         )
     yield f"Percentiles followed the published algorithm {cite('ulrich2007')}."

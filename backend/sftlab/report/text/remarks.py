@@ -76,8 +76,7 @@ _REASONS: dict[r.Reason, str] = {
 _UNTESTED = {
     "untested_terms": "Not tested, as the participants are too few or too alike: {}.",
     "unadjusted_terms": "Another column of the table divides the participants in the same way, or they are "
-    "too few "
-    "to adjust for it, so the effect may be that column's: {}.",
+    "too few to adjust for it, so the effect may be that column's: {}.",
     "untested_sessions": "Sessions that lack a cell are left out: {}.",
 }
 _ABOUT_CELLS = {

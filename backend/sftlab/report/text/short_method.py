@@ -69,8 +69,8 @@ def _analysis(result: Result) -> Iterator[str]:
     if result.posterior and "architecture" in asked:
         yield (
             "Serial, parallel, coactive and mixed process models were compared, and one was named at a "
-            "posterior "
-            f"probability (P) of {w.share(rule.named)}, or {w.share(rule.group_named)} for a group, unless "
+            f"posterior probability (P) of {w.share(rule.named)}, or {w.share(rule.group_named)} for a "
+            f"group, unless "
             f"the data spoke against it."
             if rule
             else "The architecture was judged by the shape of the survivor interaction contrast."
@@ -102,8 +102,7 @@ def _analysis(result: Result) -> Iterator[str]:
     if any(model.effects for model in study.models):
         yield (
             "Effects come from mixed models over all groups and conditions, whose means can differ a little "
-            "from "
-            "a group's own. No correction was made for the number of measures."
+            "from a group's own. No correction was made for the number of measures."
         )
     if result.diagnostics:
         yield "Every fit converged." if result.diagnostics.converged else "A fit did not converge."

@@ -192,8 +192,7 @@ def _by_condition(result: Result, say: Callable[[str], Iterable[object]]) -> lis
 
 
 def paragraphs(result: Result, pointers: dict[str, str]) -> Iterator[str]:
-    """`pointers` has the sentences that cite the tables and figures: those for the `start`, and for the
-    `means`."""
+    """`pointers` has the sentences that cite tables and figures, for the `start` and the `means`."""
     people, everyone = by_condition(result.findings.participants), result.findings.participants
     topics = {
         "Architecture": _by_unit(result, "architecture", _architecture),

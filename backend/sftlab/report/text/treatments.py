@@ -60,8 +60,7 @@ def _on_task(people: list[Observed]) -> Iterator[str]:
 
 _GUESSES: dict[Law, str] = {
     "race": "For the OR coefficient, the cumulative hazard of false alarms was added to that of the "
-    "redundant "
-    "cell, which they enter once and the single-target cells twice.",
+    "redundant cell, which they enter once and the single-target cells twice.",
     "resilience": "For resilience, the cumulative hazard of false alarms to distractors was added to that of "
     "the redundant cell.",
     "exhaustive": "For the AND coefficient, false alarms were taken out of each single target's survivor "
@@ -142,15 +141,14 @@ def _on_drift(result: Result) -> Iterator[str]:
     if found := [each.drift for each in people if each.drift]:
         yield (
             f"Where speed drifted from trial to trial (p < {w.share(drift.LEVEL)} for autoregressions in "
-            f"log RT: "
-            f"{len(found)} of {len(people)} cases), each RT was divided by the speed that the trials on "
+            f"log RT: {len(found)} of {len(people)} cases), each RT was divided by the speed that the "
+            f"trials on "
             f"both sides of it predicted."
         )
     if any(each.capacity and each.capacity.allowance != 1 for each in people):
         yield (
             "The drift that they could not predict correlates the channels, so the margin of a capacity "
-            "verdict "
-            "started from the capacity that such a correlation gives."
+            "verdict started from the capacity that such a correlation gives."
         )
 
 

@@ -120,17 +120,15 @@ def judge_architecture(observed: Observed, rule: NamingRule, prior_scale: float 
 
 def under_family(
     observed: Observed, named: Candidate, accumulator: Accumulator, rule: NamingRule
-) -> list[Candidate]:
-    """What another family of channels leaves open. One that does not fit the data says nothing against
-    `named`.
+) -> list[Candidate] | None:
+    """What another family of channels leaves open; None if it does not fit the data.
 
     The full search is made only if a quick one does not name the same architecture.
     """
-    leaves = [named]
     for quickly in (True, False):
         found = Comparison.of(observed, accumulator, rule, quickly=quickly)
         if not found or not found.absolute_fit(found.leading)[-1]:
-            return [named]
+            return None
         if (leaves := compatible(found.weights, rule.named, rule.kept)) == [named]:
             break
     return leaves

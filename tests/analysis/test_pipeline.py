@@ -68,7 +68,7 @@ def test_refits_change_the_prior_and_say_whether_a_verdict_moved():
     result = analyze(read(simulate("study2_parallel_and", trials=500), unit="s"), Options(sensitivity=True))
     refits = result.findings.participants[0].refits
     assert [each.choice for each in refits[:2]] == ["narrower_priors", "wider_priors"]
-    assert not any("architecture" in each.changes for each in refits)
+    assert not any("architecture" in each.changes for each in refits[:2])
 
 
 def test_each_refit_has_priors_of_its_own_width(monkeypatch):

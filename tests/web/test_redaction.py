@@ -44,7 +44,9 @@ def analysed(model):
     design = {
         "cleaning": {"timeouts": {"codes": [{"column": "RT", "values": ["-1", "-1.0"]}], "action": "remove"}}
     }
-    return sftlab.analyze(frame, unit="ms", model=model, design=design).result
+    return sftlab.analyze(
+        frame, unit="ms", model=model, design=design, **{"bins": 4} if model == "paper" else {}
+    ).result
 
 
 def stored(client, result, name="bundle.zip"):

@@ -19,6 +19,7 @@ PUBLIC = {
     "GET /openapi.json",
     "GET /docs",
     "GET /manual",
+    "GET /manual/search",
     "GET /manual/{name}",
     "GET /manual/figures/{name}",
     "GET /static/{name}",

@@ -109,7 +109,7 @@ def test_names_stay_text_in_plotly_and_in_print():
     assert set(NAMES) <= texts
     named = sftlab.analyze(sftlab.simulate(trials=20), model="none", channel_names=["_a", "$b$"]).result
     drawn = drawing.draw(figures.build(named, "survivor", View()), "svg", Paper())
-    assert "high _a + high $b$" in ElementTree.fromstring(drawn).itertext()
+    assert "High _a + high $b$" in ElementTree.fromstring(drawn).itertext()
 
 
 @pytest.mark.parametrize(("width", "millimetres"), [("single", 85), ("double", 180)])

@@ -51,7 +51,7 @@ def section(analysis, name):
 
 def numbers(words, names=()):
     for name in names:
-        words = re.sub(rf"(?<![\w.−]){re.escape(name)}(?![\w]|\.\d)", "", words)
+        words = re.sub(rf"(?<![\w.−]){re.escape(name)}(?![\w]|[.,]\d)", "", words)
     return set(NUMBER.findall(NO_RESULT.sub("", words)))
 
 

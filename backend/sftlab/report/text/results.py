@@ -191,6 +191,8 @@ def _topics(result: Result) -> Iterator[Topic]:
     own_tests = {"classical": "each participant's classical statistics"}
     pooled = {"population": "the population's estimates", "classical_group": "the tests over participants"}
     # Nothing is reported whose method the Method does not give.
+    ungrouped = any(name not in result.study.means for name in result.dataset.conditions)
+    drifted = any(each.allowance != 1 for each in result.findings.populations)
     described = result.findings.method.get("means") != ""
     yield Topic("", _each_condition(result, lambda _, people: sentences.shared_cautions(people)), {}, {})
     yield Topic(
@@ -201,7 +203,8 @@ def _topics(result: Result) -> Iterator[Topic]:
         {
             "means" if result.study.means else "cells": "the means",
             "anova_group" if result.study.means else "anova": "the analyses of variance",
-            "comparisons_group" if result.study.means else "comparisons": "the planned comparisons",
+            "comparisons_group": "the planned comparisons",
+            **({"comparisons": "each participant's comparisons"} if ungrouped else {}),
         },
         {"group_mean_rt" if group else "mean_rt": "mean RT by cell"},
     )
@@ -235,6 +238,7 @@ def _topics(result: Result) -> Iterator[Topic]:
         [*_each_condition(result, _capacity), *_each_participant(result, _own_capacity)],
         {
             "capacity": "each participant's capacity",
+            **({"groups": "what drift alone could give a group"} if drifted else {}),
             **own_tests,
             **pooled,
             "null_model_group": "the comparison with the null model",

@@ -62,6 +62,6 @@ def test_what_weakens_or_prevents_a_verdict_is_said():
     cells = SYSTEMS["study2_serial_and"].experiment(100, np.random.default_rng(1))
     cells[HH] = Sample.of(cells[HH].rt, np.arange(100) % 3 > 0)
     found = finding(cells | {(2, 0): Sample.of(np.ones(3))}, "and")
-    assert "66% in HH" in said(found.cautions)[0]
-    assert "H_" in said(found.omissions)[0]
+    assert "66% for high channel 1 + high channel 2" in said(found.cautions)[0]
+    assert "high channel 1 alone" in said(found.omissions)[0]
     assert "no capacity coefficient" in said(found.omissions)[1]

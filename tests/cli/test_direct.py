@@ -39,6 +39,7 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 def test_it_needs_no_compiler_no_cache_and_nothing_of_unix(tmp_path):
     trials = sftlab.simulate("parallel_or", trials=200).assign(Subject="Zoë")
     trials.to_excel(tmp_path / "in.xlsx", index=False)

@@ -32,6 +32,7 @@ def test_a_design_file_selects_the_same_trials(release, expected):
     assert list(dataset.rules.values()) == ["and"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "model"),
     [

@@ -134,6 +134,7 @@ def test_a_link_holder_is_led_from_each_verdict_to_its_paragraph(site, pages, an
     )
 
 
+@pytest.mark.slow
 def test_the_planner_links_its_settings_and_its_answers(site, pages):
     member = site.client()
     request = {"request": {"trials": [20], "simulations": 20}}

@@ -20,6 +20,7 @@ def contents(lab):
         return {table.name: db.execute(select(table).order_by(*table.primary_key)).all() for table in tables}
 
 
+@pytest.mark.slow
 def test_the_commands_carry_everything_from_sqlite_to_postgresql_and_back(lab, client, tmp_path, postgres):
     path = f"/api/v1/analyses/{lab.analysis(client)}"
     client.post(f"{path}/shares", json={"days": 3, "label": "Größe\u2028"})

@@ -28,6 +28,7 @@ def test_a_newer_database_is_refused(lab):
         open_database(lab.settings)
 
 
+@pytest.mark.slow
 @on_both_databases
 def test_commands_may_race_to_make_the_database(tmp_path, database_url):
     def token(_):

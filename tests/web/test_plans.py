@@ -19,6 +19,7 @@ def test_a_queued_plan_is_the_planners_own(lab, client):
     assert [client.get(listing).json()["total"] for listing in (PLANS, "/api/v1/analyses")] == [1, 0]
 
 
+@pytest.mark.slow
 def test_a_pilot_must_be_visible_and_still_there(lab, client):
     body = {"request": REQUEST, "pilot_id": lab.analysis(client, simulate(trials=200))}
     assert lab.client("ana").post(PLANS, json=body).status_code == 404

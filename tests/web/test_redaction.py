@@ -123,6 +123,7 @@ def test_nothing_behind_a_results_only_link_holds_an_exact_rt(lab, client, model
     assert any("Observed RT, smoothed" in text for text in shown.values()) == (model != "none")
 
 
+@pytest.mark.slow
 def test_a_figure_is_the_same_whichever_trials_gave_the_same_means(lab, client):
     """Figures round their numbers, so a search for exact RTs could miss them there."""
     result = analysed("smooth")

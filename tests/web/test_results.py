@@ -32,6 +32,7 @@ def test_rest_gives_what_python_gives(client, path):
     assert list(pd.read_csv(io.BytesIO(curves.content))["upper"]) == pytest.approx(list(expected["upper"]))
 
 
+@pytest.mark.slow
 def test_each_format_is_served_as_a_download(client, path):
     for file_format, start in {
         "pdf": b"%PDF",

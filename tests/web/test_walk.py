@@ -102,6 +102,7 @@ def let_in(client, among, names, **query):
     return [route for route in among if not refused(ask(client, route, names, **query))]
 
 
+@pytest.mark.slow
 @on_both_databases
 def test_every_route_is_closed_to_those_who_should_not_have_it(lab):
     maker, nobody = lab.client(PRIVATE_NAME), lab.anonymous()

@@ -26,6 +26,7 @@ def test_a_job_past_the_time_limit_fails_with_that_reason(tmp_path):
         assert "time limit" in client.get(f"/analyses/{analysis_id}").text
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_no_half_written_result(lab, client):
     path = f"/api/v1/analyses/{submit(client, TRIALS)}"
     engine = lab.sessions.kw["bind"]

@@ -135,6 +135,7 @@ def test_population_curves_keep_the_laws_of_people_who_differ_in_speed():
     assert sic.upper.min() > 0 and sic.lower.max() > 0.1
 
 
+@pytest.mark.slow
 def test_a_table_is_added_with_no_refit_and_changes_nobodys_own_result(tmp_path):
     systems = {f"P{i}": with_capacity_times(RACE, 0.6 if i < 4 else 1) for i in range(8)}
     trials = frame(

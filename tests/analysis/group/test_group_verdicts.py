@@ -47,6 +47,7 @@ def test_half_serial_and_half_parallel_people_are_mixed(serial, parallel):
     assert (found.mixed, found.architecture.best) == (True, None)
 
 
+@pytest.mark.slow
 def test_like_people_are_not_mixed_when_their_average_strays_between_two_architectures():
     found, _ = group([sic_only("parallel_and")] * 40, 50)
     assert not found.mixed

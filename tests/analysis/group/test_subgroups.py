@@ -28,6 +28,7 @@ def with_groups(groups):
     )
 
 
+@pytest.mark.slow
 def test_each_level_has_its_own_verdict_and_these_lead():
     result = logical_rules().result
     rows = data_frames.subgroups(result).set_index("level")

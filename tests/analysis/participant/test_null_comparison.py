@@ -60,6 +60,7 @@ def test_no_capacity_cells_means_no_comparison():
     assert diagnostics is None
 
 
+@pytest.mark.slow
 def test_seconds_and_milliseconds_give_the_same_draws():
     in_ms = simulate("study1_model1", trials=60).assign(RT=lambda d: np.ceil(d["RT"] * 1000))
     frames = {"ms": in_ms, "s": in_ms.assign(RT=in_ms["RT"] / 1000)}

@@ -33,6 +33,7 @@ def lba():
     return sftlab.analyze(trials, unit="ms", task="conjunction", sampler="direct", accumulator="lba")
 
 
+@pytest.mark.slow
 def test_another_family_is_reported_beside_the_verdict_and_does_not_change_it(lba):
     usual = lba.rerun(accumulator="flexible", seed=7)
     columns = ["architecture", "compatible", *lba.participants.filter(like="support_")]
@@ -48,6 +49,7 @@ def test_another_family_is_reported_beside_the_verdict_and_does_not_change_it(lb
     assert "LBA" not in usual.text
 
 
+@pytest.mark.slow
 def test_parameters_are_in_the_inputs_unit_and_thresholds_in_seconds(lba):
     own = lba.parameters.query("accumulator == 'lba' and model == 'coactive'").set_index("parameter")
     assert set(own["posterior"]) == {"sampled"}
@@ -55,6 +57,7 @@ def test_parameters_are_in_the_inputs_unit_and_thresholds_in_seconds(lba):
     assert {"parallel_share", "channel_1_first"} <= set(lba.parameters["parameter"])
 
 
+@pytest.mark.slow
 def test_the_best_model_predicts_each_cells_rt_and_accuracy(lba):
     table = lba.table("predictions")
     assert table.groupby("accumulator").size().tolist() == [9, 9]
@@ -63,6 +66,7 @@ def test_the_best_model_predicts_each_cells_rt_and_accuracy(lba):
     assert len(lba.figure("process_fit").data) >= 9 * 6
 
 
+@pytest.mark.slow
 def test_the_predicted_sic_lies_over_the_band_unless_it_is_turned_off(lba):
     (panel,) = figures.build(lba.result, "sic", View()).panels
     lines = {each.name: each for each in panel.series}
@@ -73,6 +77,7 @@ def test_the_predicted_sic_lies_over_the_band_unless_it_is_turned_off(lba):
     assert not any("predicts" in (each.name or "") for each in lba.figure("sic", predictions="none").data)
 
 
+@pytest.mark.slow
 def test_a_bundle_keeps_the_models_and_the_rule(lba, tmp_path):
     lba.save(tmp_path)
     loaded = sftlab.load(tmp_path)

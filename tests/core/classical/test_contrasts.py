@@ -28,6 +28,7 @@ def z_scores(function, processes, runs, deadline=np.inf):
     return np.array([CONTRASTS[function].z(*map(cell, processes)) for _ in range(runs)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deadline", [np.inf, 13 * FRAME])
 @pytest.mark.parametrize("null", NULLS)
 def test_z_keeps_its_level_with_rts_in_frames(null, deadline):

@@ -23,6 +23,7 @@ def test_packing_keeps_a_narrow_direction_and_a_far_draw():
     assert np.abs((first + second) / 2 - 5 - wide[..., 1]).max() < 0.06
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["stan", "direct"])
 def test_a_large_study_is_packed_with_no_visible_change(monkeypatch, sampler):
     dataset = read(simulate("parallel_or", participants=2, trials=100))

@@ -17,6 +17,7 @@ COLUMNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", each_kind)
 def test_the_fixed_files_have_their_columns_and_keys(kind, tmp_path):
     written = kind().save(tmp_path / "new")

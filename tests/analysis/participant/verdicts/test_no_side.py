@@ -73,6 +73,7 @@ def test_sides_that_conflict_are_each_reported_and_nothing_is_named(yes, no, fir
     assert f"clearly for {first}, and the others clearly for {second}" in of_participant(found, "s").answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "architecture", "sign", "stopping"),
     [("integral", "coactive", 1, None), ("separable", "serial_and", -1, "self_terminating")],

@@ -36,6 +36,7 @@ def fit(groups, **options):
     return SmoothModel().fit(groups, FitOptions(**options), 1, silent)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("prior_scale", "adapted"), [(1, False), (2, True)])
 def test_it_draws_from_the_posterior_that_stan_does(monkeypatch, prior_scale, adapted):
     if adapted:
@@ -76,6 +77,7 @@ def test_without_stan_only_the_participant_with_uneven_weights_fails(one_attempt
     assert not (tmp_path / "cache").exists()
 
 
+@pytest.mark.slow
 def test_stan_takes_over_that_participant_if_it_is_ready(one_attempt):
     toolchain.executable("smooth")
     posterior = fit({ODD: odd_cells(), GAPPED: gapped_cells()}, sampler="direct")

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -69,11 +68,10 @@ def command(file: Path, folder: Path) -> Rows:
     out = folder / "out"
 
     def run(name: str, *arguments: object, memory: bool = False) -> None:
-        with timed(rows, name):
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            process = psutil.Popen([harness.SFTLAB, *map(str, arguments)], **quiet)
+        with timed(rows, name), (log := folder / "log").open("w") as stream:
+            process = psutil.Popen([harness.SFTLAB, *map(str, arguments)], stdout=stream, stderr=stream)
             with peak_memory(rows if memory else {}, "– peak memory, MB", process):
-                assert process.wait() == 0
+                assert process.wait() == 0, log.read_text()[-2000:]
 
     run("`--help`", "--help")
     run("`analyze --model none`", "analyze", file, "--out", out, "--model", "none")

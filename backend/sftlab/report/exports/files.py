@@ -1,8 +1,9 @@
 """The files of a result, by the names under which the command writes them and REST serves them."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,16 +146,13 @@ def write(result: Result, folder: Path | str, *, keep_names: bool = False, force
     whole, result = result, result if keep_names else redaction.without_names(result)
     files = available(result)
 
-    def made(name: str) -> tuple[Path, bytes]:
-        return Path(folder, name), files[name].make(result)
-
-    def contents(cores: int) -> Iterator[tuple[Path, bytes]]:
-        shown = result if keep_names else redaction.anonymous(whole, result.cache)
-        # The curves of a large result take every core themselves, and it is too large to hold many times.
-        cores = 1 if result.is_large else cores
-        yield Path(folder, REPORT), offline.report(shown, cores=cores)
-        yield from parallel.each(made, [name for name in files if name != REPORT], cores)
+    def made(names: list[str]) -> list[tuple[Path, bytes]]:
+        shown = result if keep_names or names != [REPORT] else redaction.anonymous(whole, result.cache)
+        return [(Path(folder, name), files[name].make(shown)) for name in names]
 
     with threadpool_limits(1):
         prepare(result, USUAL, cores := available_cores())
-        return folders.write(contents(cores), stale=_possible(folder), force=force)
+        # The report is one core's work. In a large result the curves need them all.
+        halves = [[REPORT], [name for name in files if name != REPORT]]
+        contents = chain.from_iterable(parallel.each(made, halves, 1 if result.is_large else cores))
+        return folders.write(contents, stale=_possible(folder), force=force)

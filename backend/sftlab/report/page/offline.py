@@ -2,13 +2,11 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup
 
-from sftlab import parallel
 from sftlab.analysis.records.findings import Finding
 from sftlab.analysis.result import Result
 from sftlab.assets import FRONTEND, import_map
@@ -103,25 +101,13 @@ def _static(name: str) -> str:
     return (FRONTEND / "static" / name).read_text(encoding="utf-8")
 
 
-def report(result: Result, title: str = "", cores: int = 1) -> bytes:
+def report(result: Result, title: str = "") -> bytes:
     page = _Report(result)
     shell = page.shell()
-    pages = {
-        f"tab/{name}?": partial(page.tab, name)
-        for name in page.tabs
-        if name not in ("overview", "participant")
-    }
     for number in page.numbers.values() if "participant" in page.tabs else ():
-        pages[f"participant/{number}?"] = partial(page.participant, str(number))
-
-    def added(address: str) -> dict[str, Any]:
-        """The page at this address, and the parts that it is the first to ask for."""
-        known = len(page.parts)
-        page.parts[address] = {"html": pages[address]()}
-        return dict(list(page.parts.items())[known:])
-
-    for own in parallel.each(added, list(pages), cores):
-        page.parts.update(own)
+        page.parts[f"participant/{number}?"] = {"html": page.participant(str(number))}
+    for name in page.tabs.keys() - {"overview", "participant"}:
+        page.parts[f"tab/{name}?"] = {"html": page.tab(name)}
     document = page.render(
         "report",
         title=title,

@@ -6,12 +6,15 @@ from functools import cache
 import pytest
 
 import sftlab
+from sftlab.analysis.group.measures import PREVALENCE
 from sftlab.analysis.remarks import Verbatim
+from sftlab.core.architectures import CANDIDATES
 from sftlab.planning.demos import DEMOS
 from sftlab.report import tables
 from sftlab.report.manuscript import write_up
 from sftlab.report.manuscript.document import Manuscript
 from sftlab.report.text.exhibits import Heading
+from sftlab.report.text.measures import MEASURES
 from sftlab.report.text.references import REFERENCES
 from sftlab.report.view import TableView
 from tests.data.labs import design_file
@@ -235,3 +238,7 @@ def test_the_latex_compiles_with_special_characters_in_names(tmp_path):
     assert "b & 5% #$x" in printed
     assert "Houpt et al. (2016, Section 6.2)" in printed
     assert "undefined" not in (tmp_path / "paper.log").read_text(errors="replace")
+
+
+def test_the_prevalence_of_every_candidate_has_its_words():
+    assert {PREVALENCE + name for name in CANDIDATES} <= set(MEASURES)

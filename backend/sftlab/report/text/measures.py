@@ -20,7 +20,7 @@ MEASURES = {
     "mic": Measure("the MIC", "ms", 0),
     **{
         PREVALENCE + name: Measure(f"the prevalence of {title} processing", "log odds")
-        for name, title in w.ARCHITECTURES.items()
+        for name, title in w.CANDIDATES.items()
     },
     "race_violation": Measure("the excess over Miller's bound", "proportion", 0),
     "redundancy_gain": Measure("the redundancy gain", "ms", 0),

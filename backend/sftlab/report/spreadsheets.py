@@ -28,7 +28,7 @@ def csv(frame: pd.DataFrame) -> bytes:
             # Text repeats over a million rows of curves, so each distinct value is looked at once.
             coded = column.cast(pa.string()).combine_chunks().dictionary_encode()
             quoted |= bool(pc.any(pc.match_substring_regex(coded.dictionary, r'[",\r\n]')).as_py())
-            column = _inert(coded.dictionary).take(coded.indices)
+            column = pa.DictionaryArray.from_arrays(coded.indices, _inert(coded.dictionary))
         columns.append(column)
     stream = io.BytesIO()
     header = _inert(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()

@@ -1,7 +1,7 @@
 """A result's curves as one tidy data frame."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from sftlab import parallel
 from sftlab.analysis.records.curve import Curve, Source
 from sftlab.analysis.result import Result
+from sftlab.core.cells import Array
 from sftlab.core.keys import Key
 from sftlab.errors import InputError
 from sftlab.parallel import available_cores
@@ -18,24 +19,44 @@ from sftlab.report.text.omissions import no_classical_estimate
 from sftlab.report.view import View
 
 _STEP_IF_LARGE = 4
+_NUMBERS = ("time", "median", "lower", "upper")
 
 
-def tidy(curves: Iterable[tuple[Key, Curve]]) -> pd.DataFrame:
-    """One row for each curve and time. A curve with no band leaves `lower` and `upper` missing."""
-    curves = list(curves)
-    lengths = np.array([len(curve.time) for _, curve in curves], int)
+class _Block(NamedTuple):
+    """One participant's curves in one array, since so many small ones would take several times the memory."""
+
+    labels: list[tuple[str, ...]]
+    lengths: list[int]
+    numbers: Array
+
+    @classmethod
+    def of(cls, key: Key, curves: Sequence[Curve]) -> _Block:
+        """A curve with no band leaves `lower` and `upper` missing."""
+        parts = (
+            [
+                np.full(len(curve.time), np.nan) if (own := getattr(curve, name)) is None else own
+                for name in _NUMBERS
+            ]
+            for curve in curves
+        )
+        return cls(
+            [(*key, curve.function, curve.cell) for curve in curves],
+            [len(curve.time) for curve in curves],
+            np.hstack([np.empty((len(_NUMBERS), 0)), *parts]),
+        )
+
+
+def _tidy(blocks: Sequence[_Block]) -> pd.DataFrame:
+    """One row for each curve and time."""
     labels = pd.DataFrame(
-        [(*key, curve.function, curve.cell) for key, curve in curves],
+        [row for each in blocks for row in each.labels],
         columns=["subject", "condition", "function", "cell"],
         dtype="str",
     )
-    frame = labels.astype("category").iloc[np.repeat(np.arange(len(curves)), lengths)].reset_index(drop=True)
-    for name in ("time", "median", "lower", "upper"):
-        parts = (getattr(curve, name) for _, curve in curves)
-        filled = [
-            np.full(n, np.nan) if part is None else part for part, n in zip(parts, lengths, strict=True)
-        ]
-        frame[name] = np.concatenate([np.empty(0), *filled])
+    lengths = np.array([length for each in blocks for length in each.lengths], int)
+    frame = labels.astype("category").iloc[np.repeat(np.arange(len(labels)), lengths)].reset_index(drop=True)
+    for i, name in enumerate(_NUMBERS):
+        frame[name] = np.concatenate([np.empty(0), *(each.numbers[i] for each in blocks)])
     return frame
 
 
@@ -49,12 +70,12 @@ def chosen(result: Result, functions: Sequence[str], view: View, step: int = 1) 
     if cause := no_classical_estimate(result, functions, view.source):
         raise InputError(f"There are no such curves: {cause}.")
 
-    def of_participant(key: Key) -> list[tuple[Key, Curve]]:
+    def of_participant(key: Key) -> _Block:
         curves = (c for source, names in by_source.items() for c in view.curves(result, key, source, *names))
-        return [(key, curve.thinned(step)) for curve in curves]
+        return _Block.of(key, [curve.thinned(step) for curve in curves])
 
     with threadpool_limits(1):
-        frame = tidy(chain.from_iterable(parallel.each(of_participant, view.keys(result), available_cores())))
+        frame = _tidy(list(parallel.each(of_participant, view.keys(result), available_cores())))
     if failed := [found.key for found in result.findings.participants if found.converged is False]:
         frame["converged"] = ~pd.MultiIndex.from_frame(frame[list(Key._fields)]).isin(failed)
     if view.start or view.end:

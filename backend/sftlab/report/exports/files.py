@@ -152,7 +152,8 @@ def write(result: Result, folder: Path | str, *, keep_names: bool = False, force
 
     with threadpool_limits(1):
         prepare(result, USUAL, cores := available_cores())
-        # The report is one core's work. In a large result the curves need them all.
+        # The report is one core's work. A large result's curves need them all, and its files much memory.
         halves = [[REPORT], [name for name in files if name != REPORT]]
-        contents = chain.from_iterable(parallel.each(made, halves, 1 if result.is_large else cores))
+        batches = [[name] for name in files] if result.is_large else halves
+        contents = chain.from_iterable(parallel.each(made, batches, 1 if result.is_large else cores))
         return folders.write(contents, stale=_possible(folder), force=force)

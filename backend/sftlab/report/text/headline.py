@@ -125,7 +125,9 @@ def lines(result: Result, asked: Question, most: int = 4) -> Iterator[Line]:
     """One for each unit. With more than the `most`, those that have the same verdict share one."""
     found = [(unit, said) for unit in units(result) if (said := verdict(result, unit, asked))]
     if len(found) <= most:
-        yield from (Line(unit.whom, said, size(result, unit, asked)) for unit, said in found)
+        for unit, said in found:
+            beside = counts if said == "mixed" and len(unit.people) > 1 else size
+            yield Line(unit.whom, said, beside(result, unit, asked))
         return
     alike: dict[tuple[str, str], list[str]] = {}
     for unit, said in found:

@@ -126,6 +126,7 @@ def test_stan_replaces_the_provisional_result_where_the_reader_is(page, running,
     expect(page.locator("[data-download]:visible, [data-copies]:visible")).to_have_count(0)
     page.get_by_role("link", name="Participants").click()
     press(page, "Next")
+    expect(page.get_by_role("heading", name="P2_parallel_or in condition OR")).to_be_visible()
     last = page.locator("[data-tabs=participant] [data-src^='plots/']:visible").last
     expect(page.locator("[data-tabs=participant] .js-plotly-plot").first).to_be_visible()
     last.scroll_into_view_if_needed()

@@ -129,9 +129,7 @@ class _Check:
             )
         }
 
-    def answers(
-        self, observations: Mapping[Key, Observed], options: Options, verdicts: Verdicts | None = None
-    ) -> dict[Owner, Answers]:
+    def answers(self, observations: Mapping[Key, Observed], options: Options) -> dict[Owner, Answers]:
         """Those of these participants, and of every group."""
         result = self.result
         if options.model == NO_MODEL:
@@ -140,7 +138,7 @@ class _Check:
                 own.key: answers.of_participant(result.finding(*own.key), own.verdict)
                 for own in tests.participants
             }
-        found = self._findings(observations, options, verdicts or self._architectures(observations, options))
+        found = self._findings(observations, options, self._architectures(observations, options))
         people: dict[Owner, Answers] = {key: answers.of_participant(own) for key, own in found.items()}
         return people | self._of_groups(found, observations, options.seed)
 

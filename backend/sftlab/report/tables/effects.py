@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sftlab.analysis.records.estimate import Estimate
 from sftlab.analysis.records.study import CREDIBLE, Effect, GroupModel, TermTest
 from sftlab.report.tables.means import corrected, f_columns
 from sftlab.report.tables.scope import Scope
@@ -78,21 +79,26 @@ def effects(scope: Scope, other: bool = False) -> Table | None:
     return Table(title, columns, " ".join([note, *words.caveats(scope.result)])) if rows else None
 
 
-def level_means(scope: Scope) -> Table | None:
-    rows = [(model, each) for model in _models(scope) for each in model.means]
-    written = [(each.estimate, own_places(model.measure, scope.unit)) for model, each in rows]
-    mean, limits = estimates("Mean", "mean", (each.estimate for _, each in rows))
-    columns = [
-        TableColumn(
-            "Measure",
-            [own_heading(m.measure) for m, _ in rows],
-            {"measure": [m.measure for m, _ in rows]},
-            False,
-        ),
-        text("Factor", "factor", ("".join(each.levels) for _, each in rows)),
-        text("Level", "level", ("".join(each.levels.values()) for _, each in rows)),
+def mean_columns(found: Sequence[tuple[str, Estimate]], unit: str) -> list[TableColumn]:
+    """Each row's measure, and its mean and interval on that measure's own scale."""
+    names = [measure for measure, _ in found]
+    written = [(own, own_places(measure, unit)) for measure, own in found]
+    mean, limits = estimates("Mean", "mean", (own for _, own in found))
+    return [
+        TableColumn("Measure", list(map(own_heading, names)), {"measure": names}, numeric=False),
         replace(mean, written=[w.number(own.median, places) for own, places in written]),
         replace(limits, written=[w.interval(*each) for each in written]),
+    ]
+
+
+def level_means(scope: Scope) -> Table | None:
+    rows = [(model, each) for model in _models(scope) for each in model.means]
+    measure, *means = mean_columns([(model.measure, each.estimate) for model, each in rows], scope.unit)
+    columns = [
+        measure,
+        text("Factor", "factor", ("".join(each.levels) for _, each in rows)),
+        text("Level", "level", ("".join(each.levels.values()) for _, each in rows)),
+        *means,
     ]
     return Table("The Group Model's Mean at Each Level", columns, CRI) if rows else None
 

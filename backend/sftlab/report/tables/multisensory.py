@@ -5,11 +5,11 @@ import numpy as np
 from sftlab.analysis.views import percentiles
 from sftlab.core.cells import Array
 from sftlab.core.classical.percentiles import SHARES
+from sftlab.report.tables.effects import mean_columns
 from sftlab.report.tables.scope import Scope, whose
-from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers, text
+from sftlab.report.tables.table import CRI, Table, TableColumn, estimates, numbers, text, yes_or_no
 from sftlab.report.text import multisensory
 from sftlab.report.text import notation as w
-from sftlab.report.text.measures import own_heading, own_places
 
 _BY_PERCENTILES = (
     "Percentiles of correct RTs as recorded, by the published algorithm. The bound is violated "
@@ -101,12 +101,7 @@ def noisy_races(scope: Scope) -> Table | None:
         ),
         numbers("*G*²", "g_squared", (each.g_squared for each in races), 0),
         numbers("*df*", "df", (each.df for each in races), 0),
-        TableColumn(
-            "Fits",
-            ["yes" if each.fits else "no" for each in races],
-            {"fits": [each.fits for each in races]},
-            False,
-        ),
+        yes_or_no("Fits", "fits", (each.fits for each in races)),
     ]
     note = (
         "ρ = the correlation between the channels; η = the noise added to each channel's SD with both "
@@ -139,19 +134,12 @@ def accuracies(scope: Scope) -> Table | None:
 
 def averages(scope: Scope) -> Table | None:
     found = [each for each in scope.result.study.averages if each.condition in scope.conditions]
-    written = [(each.estimate, own_places(each.measure, scope.unit)) for each in found]
-    mean, limits = estimates("Mean", "mean", (each.estimate for each in found))
+    measure, *means = mean_columns([(each.measure, each.estimate) for each in found], scope.unit)
     columns = [
         *whose(found),
-        TableColumn(
-            "Measure",
-            [own_heading(each.measure) for each in found],
-            {"measure": [each.measure for each in found]},
-            False,
-        ),
+        measure,
         numbers("*n*", "participants", (each.participants for each in found), 0),
-        TableColumn(mean.header, [w.number(own.median, digits) for own, digits in written], mean.data),
-        TableColumn(limits.header, [w.interval(*each) for each in written], limits.data),
+        *means,
         text("Verdict", "verdict", (each.verdict for each in found)),
     ]
     return Table("Population Means of Further Measures", columns, CRI, spare=True) if found else None

@@ -6,7 +6,7 @@ from sftlab.analysis.records.architecture import ModelFit
 from sftlab.analysis.views.predictions import cell_fits
 from sftlab.core.keys import Key
 from sftlab.report.tables.scope import Scope
-from sftlab.report.tables.table import CRI, Table, TableColumn, cell_column, numbers, text
+from sftlab.report.tables.table import CRI, Table, TableColumn, cell_column, numbers, text, yes_or_no
 from sftlab.report.text import notation as w
 
 
@@ -44,12 +44,7 @@ def models(scope: Scope) -> Table | None:
         numbers("*G*²", "g_squared", (each.g_squared for each in found), 0),
         numbers("*df*", "df", (each.df for each in found), 0),
         numbers("*p*", "p_value", (each.p_value for each in found), w.p_value),
-        TableColumn(
-            "Fits",
-            ["yes" if each.fits else "no" for each in found],
-            {"fits": [each.fits for each in found]},
-            False,
-        ),
+        yes_or_no("Fits", "fits", (each.fits for each in found)),
     ]
     note = (
         "Compare evidence, P and DIC only within a participant and a family of channels. G² measures the "

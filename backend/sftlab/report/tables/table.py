@@ -61,6 +61,11 @@ def text(header: str, name: str, values: Iterable[str | None]) -> TableColumn:
     return TableColumn(header, [value or w.MISSING for value in values], {name: values}, numeric=False)
 
 
+def yes_or_no(header: str, name: str, values: Iterable[bool]) -> TableColumn:
+    values = list(values)
+    return TableColumn(header, ["yes" if value else "no" for value in values], {name: values}, numeric=False)
+
+
 def cell_column(names: Names, labels: Iterable[str], header: str = "Display") -> TableColumn:
     """A reader gets the words, and a program the labels."""
     labels = list(labels)
